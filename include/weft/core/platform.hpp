@@ -1,0 +1,136 @@
+// All that is particular to one compiler, processor or operating system: GCC and Clang, x86-64 and AArch64, POSIX.
+#pragma once
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+
+/// Marks process-wide state, so that shared libraries built with hidden visibility still share it.
+#define WEFT_SHARED __attribute__((visibility("default")))
+#define WEFT_INLINE inline __attribute__((always_inline))
+#define WEFT_OUTLINE __attribute__((noinline))
+#define WEFT_COLD __attribute__((cold, noinline))
+
+#if defined(__x86_64__)
+#define WEFT_X86 1
+#define WEFT_VECTOR_REGISTER "+v"
+#elif defined(__aarch64__)
+#define WEFT_X86 0
+#define WEFT_VECTOR_REGISTER "+w"
+#else
+#error "weft runs on x86-64 and AArch64."
+#endif
+
+/// Hides a vector's origin from the optimiser. GCC fuses a multiply and an add whatever the intrinsics say.
+#define WEFT_OPAQUE(vector) __asm__("" : WEFT_VECTOR_REGISTER(vector))
+
+// The linker keeps one copy of an inline function, whichever file's flags built it. So code that computes sits in an
+// inline namespace, WEFT_BUILD, whose name spells the flags that change its results or the processors it runs on.
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    defined(__NO_SIGNED_ZEROS__) || __FINITE_MATH_ONLY__
+#define WEFT_LOOSE_FLOATS 1
+#define WEFT_BUILD_FLOATS loose
+#else
+#define WEFT_LOOSE_FLOATS 0
+#define WEFT_BUILD_FLOATS ieee
+#endif
+
+#if defined(__AVX512FP16__)
+#define WEFT_BUILD_VECTORS avx512fp16
+#elif defined(__AVX512VBMI__)
+#define WEFT_BUILD_VECTORS avx512vbmi
+#elif defined(__AVX512F__)
+#define WEFT_BUILD_VECTORS avx512
+#elif defined(__AVX2__)
+#define WEFT_BUILD_VECTORS avx2
+#elif defined(__AVX__)
+#define WEFT_BUILD_VECTORS avx
+#elif defined(__ARM_FEATURE_SVE2)
+#define WEFT_BUILD_VECTORS sve2
+#elif defined(__ARM_FEATURE_SVE)
+#define WEFT_BUILD_VECTORS sve
+#else
+#define WEFT_BUILD_VECTORS plain
+#endif
+
+#if defined(__FMA__) || defined(__BMI__) || defined(__ARM_FEATURE_DOTPROD)
+#define WEFT_BUILD_EXTRAS extended
+#else
+#define WEFT_BUILD_EXTRAS basic
+#endif
+
+#define WEFT_JOIN_TOKENS(a, b, c) a##_##b##_##c
+#define WEFT_JOIN(a, b, c) WEFT_JOIN_TOKENS(a, b, c)
+#define WEFT_BUILD WEFT_JOIN(WEFT_BUILD_FLOATS, WEFT_BUILD_VECTORS, WEFT_BUILD_EXTRAS)
+
+namespace weft::detail {
+inline namespace WEFT_BUILD {
+/// As a template argument, gives a function outside WEFT_BUILD one copy for each set of flags.
+struct this_build {};
+}  // namespace WEFT_BUILD
+
+__extension__ using int128 = __int128;
+__extension__ using uint128 = unsigned __int128;
+
+/// While it lives, this thread rounds to nearest, keeps subnormals and masks floating-point traps.
+class ieee_mode {
+ public:
+  ieee_mode() {
+    if (differs()) set(wanted);
+  }
+  ~ieee_mode() {
+    if (differs()) set(saved_);
+  }
+  ieee_mode(const ieee_mode&) = delete;
+  ieee_mode& operator=(const ieee_mode&) = delete;
+
+ private:
+#if WEFT_X86
+  using word = std::uint32_t;
+  static constexpr word controls = 0xffc0, wanted = 0x1f80;  // MXCSR
+  static word get() { return __builtin_ia32_stmxcsr(); }
+  static void set(word mode) { __asm__ volatile("ldmxcsr %0" : : "m"(mode) : "memory"); }
+#else
+  using word = std::uint64_t;
+  static constexpr word controls = ~word{0}, wanted = 0;  // FPCR
+  static word get() {
+    word mode = 0;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    return mode;
+  }
+  static void set(word mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory"); }
+#endif
+  [[nodiscard]] bool differs() const { return (saved_ & controls) != wanted; }
+
+  word saved_ = get();
+};
+
+/// Has `handler` called in the child of each later fork.
+inline void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
+
+/// Loads `lib<name>.so.<version>` for good, from the system's search path or else from `folder`. Null if it is absent.
+inline void* load_library(const std::string& name, int version, const std::string& folder) {
+  const std::string file = "lib" + name + ".so." + std::to_string(version);
+  void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library != nullptr || folder.empty()) return library;
+  return dlopen((folder + '/' + file).c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+inline void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+/// The value of an environment variable; empty if it is not set.
+inline std::string environment(const char* name) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? text : "";
+}
+
+/// Where this user's programs keep disposable files; empty if there is no such place.
+inline std::string user_cache_folder() {
+  if (auto folder = environment("XDG_CACHE_HOME"); !folder.empty()) return folder;
+  const auto home = environment("HOME");
+  return home.empty() ? home : home + "/.cache";
+}
+}  // namespace weft::detail
