@@ -1,0 +1,44 @@
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/opencl/bindings.hpp>
+#include <weft/opencl/driver.hpp>
+#include <weft/opencl/facts.hpp>
+#include <weft/runtime/driver.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace weft::detail::opencl {
+/// The usable devices of every platform, GPUs first. A platform that fails does not hide the others.
+inline discovery discover() {
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error& failure) {
+    return {{}, concat("no OpenCL platform is installed (", describe(failure), ")")};
+  }
+
+  discovery found{{}, "no OpenCL platform has a device that builds OpenCL C 1.2"};
+  std::ptrdiff_t gpus = 0;
+  for (const cl::Platform& platform : platforms) {
+    try {
+      std::vector<cl::Device> devices;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+      for (const cl::Device& device : devices) {
+        if (!is_usable(device)) continue;
+        auto made = std::make_unique<driver>(device);
+        const auto place = is_only(device, CL_DEVICE_TYPE_GPU) ? found.drivers.begin() + gpus++ : found.drivers.end();
+        found.drivers.insert(place, std::move(made));
+      }
+    } catch (const cl::Error& failure) {
+      found.reason += concat("; ", describe(failure));
+    }
+  }
+  if (!found.drivers.empty()) found.reason.clear();
+  return found;
+}
+}  // namespace weft::detail::opencl

@@ -1,0 +1,159 @@
+// The driver interface on one OpenCL device, with one in-order queue.
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/core/platform.hpp>
+#include <weft/opencl/bindings.hpp>
+#include <weft/opencl/facts.hpp>
+#include <weft/opencl/lifetime.hpp>
+#include <weft/runtime/disk_cache.hpp>
+#include <weft/runtime/driver.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail::opencl {
+inline std::string describe(const cl::Error& failure) {
+  return concat(failure.what(), " gave OpenCL error ", failure.err());
+}
+
+class WEFT_SHARED driver final : public detail::driver {
+ public:
+  explicit driver(cl::Device device) : device_(std::move(device)), facts_(facts_of(device_)) {}
+
+  [[nodiscard]] const device_facts& facts() const override { return facts_; }
+
+  std::unique_ptr<allocation> allocate(std::size_t bytes) override {
+    return in_order([&] {
+      try {
+        auto made = std::make_unique<memory>(cl::Buffer(context_, CL_MEM_READ_WRITE, bytes));
+        // A platform may put off finding room until the first use, when the size would no longer be known.
+        queue_.enqueueMigrateMemObjects({made->object}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+        return made;
+      } catch (const cl::Error& failure) {
+        const cl_int code = failure.err();
+        if (!lacks_memory(code) && code != CL_INVALID_BUFFER_SIZE && code != CL_OUT_OF_RESOURCES) throw;
+        fail("out of memory on ", facts_.description, ": no room for ", bytes, " bytes, where one array may take ",
+             device_.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
+      }
+    });
+  }
+
+  void clear(allocation& target, std::size_t bytes) override {
+    in_order([&] { queue_.enqueueFillBuffer(buffer_of(target), cl_uchar{0}, 0, bytes); });
+  }
+
+  void copy(allocation& to, const allocation& from, std::size_t bytes) override {
+    in_order([&] { queue_.enqueueCopyBuffer(buffer_of(from), buffer_of(to), 0, 0, bytes); });
+  }
+
+  void upload(allocation& to, const void* from, std::size_t bytes) override {
+    in_order([&] { queue_.enqueueWriteBuffer(buffer_of(to), CL_TRUE, 0, bytes, from); });
+  }
+
+  void download(void* to, const allocation& from, std::size_t offset, std::size_t bytes) override {
+    in_order([&] { queue_.enqueueReadBuffer(buffer_of(from), CL_TRUE, offset, bytes, to); });
+  }
+
+  /// `fast_math` needs no option: the source has the pragma for contraction. Without -w, PoCL prints warning counts.
+  [[nodiscard]] std::string options(const kernel_source& /*source*/) const override {
+    return concat("-cl-std=CL1.2 -w",
+                  facts_.capabilities.exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  }
+
+  std::string compile(const kernel_source& source) override {
+    return started([&] {
+      const cl::Program program(context_, source.text);
+      build(program, source);
+      const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+      return seal(std::string(binary.begin(), binary.end()));
+    });
+  }
+
+  std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) override {
+    const auto contents = unseal(binary);
+    if (!contents) fail("the binary of kernel ", source.entry, " is damaged");
+    return started([&] {
+      const cl::Program program(context_, {device_}, cl::Program::Binaries{{contents->begin(), contents->end()}});
+      build(program, source);
+      return std::make_unique<kernel>(cl::Kernel(program, source.entry.c_str()));
+    });
+  }
+
+  void launch(const loaded_kernel& loaded, unsigned groups, unsigned group_size,
+              std::span<const kernel_argument> arguments) override {
+    in_order([&] {
+      cl::Kernel entry = static_cast<const kernel&>(loaded).object;
+      for (cl_uint index = 0; const kernel_argument& argument : arguments) {
+        if (argument.memory != nullptr) entry.setArg(index++, buffer_of(*argument.memory));
+        else entry.setArg(index++, argument.size, &argument.value);
+      }
+      queue_.enqueueNDRangeKernel(entry, cl::NullRange, std::size_t{groups} * group_size, group_size);
+      queue_.flush();
+    });
+  }
+
+  void wait() override {
+    in_order([&] { queue_.finish(); });
+  }
+
+ private:
+  using memory = holder<allocation, cl::Buffer>;
+  using kernel = holder<loaded_kernel, cl::Kernel>;
+
+  static const cl::Buffer& buffer_of(const allocation& held) { return static_cast<const memory&>(held).object; }
+  static bool lacks_memory(cl_int code) {
+    return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
+  }
+
+  /// Calls `work` with the device started, and turns the bindings' exceptions into weft's.
+  template <class Work>
+  std::invoke_result_t<Work> started(const Work& work) {
+    if (lifetime::has_ended()) fail(facts_.description, " cannot be used in a forked child, or once exit has begun");
+    try {
+      start();
+      return work();
+    } catch (const cl::Error& failure) {
+      fail(lacks_memory(failure.err()) ? "out of memory on " : "on ", facts_.description, ": ", describe(failure));
+    }
+  }
+
+  /// One thread at a time: a kernel's arguments are shared state until it is enqueued.
+  template <class Work>
+  std::invoke_result_t<Work> in_order(const Work& work) {
+    return started([&] {
+      const std::scoped_lock lock(queue_mutex_);
+      return work();
+    });
+  }
+
+  void start() {
+    const std::scoped_lock lock(start_mutex_);
+    if (queue_() != nullptr) return;
+    context_ = cl::Context(device_);
+    queue_ = cl::CommandQueue(context_, device_);
+    lifetime::watch(queue_);
+  }
+
+  void build(const cl::Program& program, const kernel_source& source) const {
+    try {
+      program.build({device_}, options(source).c_str());
+    } catch (const cl::BuildError& failure) {
+      fail("kernel ", source.entry, " did not build for ", facts_.description, ": ", describe(failure), "\n",
+           program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+    }
+  }
+
+  cl::Device device_;
+  device_facts facts_;
+  std::mutex start_mutex_, queue_mutex_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+};
+}  // namespace weft::detail::opencl

@@ -1,0 +1,61 @@
+// When the platforms may no longer be called: once exit has begun, and in a forked child, which lacks their threads.
+#pragma once
+
+#include <weft/core/platform.hpp>
+#include <weft/opencl/bindings.hpp>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace weft::detail::opencl {
+class WEFT_SHARED lifetime {
+ public:
+  [[nodiscard]] static bool has_ended() { return instance().ended_; }
+
+  /// Has `queue` drained at exit, so that no work runs while its platform is dismantled. Exit handlers run in reverse
+  /// order, so this one comes before those that the platform has registered by now.
+  static void watch(const cl::CommandQueue& queue) {
+    lifetime& self = instance();
+    const std::scoped_lock lock(self.mutex_);
+    self.queues_.push_back(queue);
+    static_cast<void>(std::atexit(end));
+  }
+
+ private:
+  lifetime() {
+    on_fork_in_child([] { instance().ended_ = true; });
+  }
+
+  static lifetime& instance() {
+    static auto* const only = new lifetime;
+    return *only;
+  }
+
+  static void end() {
+    lifetime& self = instance();
+    if (self.ended_.exchange(true)) return;
+    const std::scoped_lock lock(self.mutex_);
+    for (const cl::CommandQueue& queue : self.queues_) clFinish(queue());
+  }
+
+  std::atomic<bool> ended_ = false;
+  std::mutex mutex_;
+  std::vector<cl::CommandQueue> queues_;
+};
+
+/// Implements `Interface` by an OpenCL object, which it abandons if it is too late to release it.
+template <class Interface, class Object>
+struct holder final : Interface {
+  explicit holder(Object held) : object(std::move(held)) {}
+  holder(const holder&) = delete;
+  holder& operator=(const holder&) = delete;
+  ~holder() override {
+    if (lifetime::has_ended()) object() = nullptr;
+  }
+
+  Object object;
+};
+}  // namespace weft::detail::opencl
