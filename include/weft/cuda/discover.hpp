@@ -1,0 +1,41 @@
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/cuda/compiler.hpp>
+#include <weft/cuda/context.hpp>
+#include <weft/cuda/driver.hpp>
+#include <weft/cuda/libraries.hpp>
+#include <weft/runtime/driver.hpp>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace weft::detail::cuda {
+/// The devices that NVRTC can build for, in the runtime's order. No context is started.
+inline discovery discover() {
+  discovery found{{}, "the CUDA driver has no device"};
+  try {
+    const auto require = [](cudaError_t status) {
+      if (failed(status)) fail("no usable CUDA driver or device: ", describe(status));
+    };
+    int count = 0, driver_version = 0;
+    require(cudart().device_count(&count));
+    require(cudart().driver_version(&driver_version));
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+      cudaDeviceProp device{};
+      require(cudart().device_properties(&device, ordinal));
+      if (const auto target = architecture_for(device.major * 10 + device.minor)) {
+        found.drivers.push_back(std::make_unique<driver>(ordinal, device, driver_version, *target));
+      } else {
+        found.reason = concat(facts_of(device, driver_version).description, " is too old for ", compiler_version());
+      }
+    }
+  } catch (const error& failure) {
+    // The reason becomes a part of another error, which has its own prefix.
+    found.reason = std::string_view(failure.what()).substr(std::string_view("weft: ").size());
+  }
+  if (!found.drivers.empty()) found.reason.clear();
+  return found;
+}
+}  // namespace weft::detail::cuda

@@ -1,0 +1,183 @@
+// The driver interface on one CUDA device, with one stream.
+#pragma once
+
+#include <weft/core/capabilities.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/platform.hpp>
+#include <weft/cuda/compiler.hpp>
+#include <weft/cuda/context.hpp>
+#include <weft/cuda/libraries.hpp>
+#include <weft/runtime/disk_cache.hpp>
+#include <weft/runtime/driver.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weft::detail::cuda {
+struct memory final : allocation {
+  explicit memory(const context& on) : owner(&on) {}
+  memory(const memory&) = delete;
+  memory& operator=(const memory&) = delete;
+  ~memory() override {
+    if (address == nullptr) return;
+    owner->clean_up([&] {
+      if (owner->pool() != nullptr) return cudart().release_to_pool(address, owner->stream());
+      failed(cudart().synchronize(owner->stream()));
+      return cudart().release(address);
+    });
+  }
+
+  const context* owner;
+  void* address = nullptr;
+};
+
+struct kernel final : loaded_kernel {
+  explicit kernel(const context& on) : owner(&on) {}
+  kernel(const kernel&) = delete;
+  kernel& operator=(const kernel&) = delete;
+  ~kernel() override {
+    if (library == nullptr) return;
+    owner->clean_up([&] {
+      failed(cudart().synchronize(owner->stream()));  // it may still be running
+      return cudart().unload(library);
+    });
+  }
+
+  const context* owner;
+  cudaLibrary_t library = nullptr;
+  cudaKernel_t entry = nullptr;
+};
+
+inline device_facts facts_of(const cudaDeviceProp& device, int driver_version) {
+  const std::string name = static_cast<const char*>(device.name);
+  const std::string description = concat(name, " (CUDA, compute capability ", device.major, ".", device.minor, ")");
+  return {
+      .language = dialect::cuda,
+      .description = description,
+      .identity = concat(description, "; driver ", driver_version, "; ", compiler_version()),
+      .capabilities = {},
+      .is_processor = false,
+      .compute_units = static_cast<unsigned>(device.multiProcessorCount),
+      .largest_group = static_cast<unsigned>(device.maxThreadsPerBlock),
+  };
+}
+
+class WEFT_SHARED driver final : public detail::driver {
+ public:
+  driver(int ordinal, const cudaDeviceProp& device, int driver_version, architecture target)
+      : context_(ordinal, device.memoryPoolsSupported != 0),
+        facts_(facts_of(device, driver_version)),
+        target_(target),
+        capacity_(device.totalGlobalMem) {}
+
+  [[nodiscard]] const device_facts& facts() const override { return facts_; }
+
+  std::unique_ptr<allocation> allocate(std::size_t bytes) override {
+    auto made = std::make_unique<memory>(context_);
+    if (bytes <= capacity_) made->address = context_.enter([&] { return find_room(bytes); });
+    if (made->address != nullptr) return made;
+    fail("out of memory on ", facts_.description, ": no room for ", bytes, " bytes, of ", capacity_, " in all");
+  }
+
+  void clear(allocation& target, std::size_t bytes) override {
+    context_.enter([&] { context_.check(cudart().fill(address_of(target), 0, bytes, context_.stream()), "clear"); });
+  }
+
+  void copy(allocation& to, const allocation& from, std::size_t bytes) override {
+    transfer(address_of(to), address_of(from), bytes, cudaMemcpyDeviceToDevice);
+  }
+
+  void upload(allocation& to, const void* from, std::size_t bytes) override {
+    transfer(address_of(to), from, bytes, cudaMemcpyHostToDevice);
+  }
+
+  void download(void* to, const allocation& from, std::size_t offset, std::size_t bytes) override {
+    transfer(to, static_cast<const std::byte*>(address_of(from)) + offset, bytes, cudaMemcpyDeviceToHost);
+  }
+
+  [[nodiscard]] std::string options(const kernel_source& source) const override {
+    std::string line;
+    for (const std::string& option : compiler_options(source, target_)) line += line.empty() ? option : ' ' + option;
+    return line;
+  }
+
+  std::string compile(const kernel_source& source) override { return seal(cuda::compile(source, target_)); }
+
+  std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) override {
+    // The runtime takes no size, so it would read past the end of a binary that was cut off.
+    const auto code = unseal(binary);
+    if (!code) fail("the binary of kernel ", source.entry, " is damaged");
+    return context_.enter([&] {
+      const std::string action = "load kernel " + source.entry;
+      cudaLibrary_t library = nullptr;
+      context_.check(cudart().load(&library, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0), action.c_str());
+      auto made = std::make_unique<kernel>(context_);
+      made->library = library;
+      context_.check(cudart().get_kernel(&made->entry, library, source.entry.c_str()), action.c_str());
+      // Loading is lazy. Asking for the attributes forces it, so that a binary for another device fails here.
+      cudaFuncAttributes attributes{};
+      context_.check(cudart().kernel_attributes(&attributes, made->entry), action.c_str());
+      return made;
+    });
+  }
+
+  void launch(const loaded_kernel& loaded, unsigned groups, unsigned group_size,
+              std::span<const kernel_argument> arguments) override {
+    // The runtime only reads through these, and takes as many bytes as each parameter has.
+    std::vector<void*> values;
+    values.reserve(arguments.size());
+    for (const kernel_argument& argument : arguments) {
+      const void* value = &argument.value;
+      if (argument.memory != nullptr) value = &static_cast<const memory*>(argument.memory)->address;
+      values.push_back(const_cast<void*>(value));
+    }
+    context_.enter([&] {
+      context_.check(cudart().launch(static_cast<const kernel&>(loaded).entry, dim3(groups), dim3(group_size),
+                                     values.data(), 0, context_.stream()),
+                     "launch a kernel");
+    });
+  }
+
+  void wait() override {
+    context_.enter([&] { synchronize(); });
+  }
+
+ private:
+  static void* address_of(const allocation& held) { return static_cast<const memory&>(held).address; }
+
+  void synchronize() const { context_.check(cudart().synchronize(context_.stream()), "finish its work"); }
+
+  /// Waits if the host takes part: its memory may be pinned, and the copy then returns before it is made.
+  void transfer(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+    context_.enter([&] {
+      context_.check(cudart().copy(to, from, bytes, kind, context_.stream()), "copy");
+      if (kind != cudaMemcpyDeviceToDevice) synchronize();
+    });
+  }
+
+  /// Null if there is none.
+  [[nodiscard]] void* find_room(std::size_t bytes) const {
+    if (void* const address = try_allocate(bytes); address != nullptr || context_.pool() == nullptr) return address;
+    synchronize();  // a pool can give back only what it has seen to be free
+    context_.check(cudart().trim_pool(context_.pool(), 0), "trim its memory pool");
+    return try_allocate(bytes);
+  }
+
+  [[nodiscard]] void* try_allocate(std::size_t bytes) const {
+    void* address = nullptr;
+    const cudaError_t status = context_.pool() != nullptr
+                                   ? cudart().allocate_from_pool(&address, bytes, context_.pool(), context_.stream())
+                                   : cudart().allocate(&address, bytes);
+    if (status != cudaErrorMemoryAllocation) context_.check(status, "allocate");
+    return failed(status) ? nullptr : address;
+  }
+
+  context context_;
+  device_facts facts_;
+  architecture target_;
+  std::size_t capacity_;
+};
+}  // namespace weft::detail::cuda
