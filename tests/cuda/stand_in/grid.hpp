@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernel_interface.hpp"
+
+namespace stand_in {
+inline constexpr unsigned warp_size = 32, largest_block = 1024;
+/// What memory holds before it is written.
+inline constexpr int garbage = 0xa5;
+
+struct region {
+  const void* begin = nullptr;
+  std::size_t size = 0;
+
+  [[nodiscard]] bool holds(const void* address, std::size_t bytes) const {
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(begin);
+    return offset < size && bytes <= size - offset;
+  }
+};
+
+struct grid {
+  const kernel_description* kernel = nullptr;
+  unsigned blocks = 0, threads = 0;
+  std::vector<unsigned long long> arguments;
+  std::vector<region> arrays;  ///< all the device memory that it may touch
+};
+
+struct fault {
+  cudaError_t code = cudaSuccess;
+  std::string cause;
+};
+
+/// Runs `work` on the calling thread, up to its first fault. Only one grid may run at a time.
+fault run(const grid& work);
+}  // namespace stand_in

@@ -1,0 +1,167 @@
+// The stand-in runtime's devices, streams and errors.
+#include "machine.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <iterator>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "controls.hpp"
+
+namespace stand_in {
+namespace {
+thread_local int selected = 0;
+thread_local cudaError_t last_error = cudaSuccess;
+std::mutex mutex;
+bool exiting = false;
+
+bool is_device(int ordinal) { return ordinal >= 0 && std::cmp_less(ordinal, devices().size()); }
+cudaStream_t stream_of(device& owner) { return reinterpret_cast<cudaStream_t>(&owner); }
+}  // namespace
+
+region device::allocation_at(const void* address) const {
+  const auto after = allocations.upper_bound(address);
+  if (after == allocations.begin()) return {};
+  const region found{std::prev(after)->first, std::prev(after)->second};
+  return found.holds(address, 1) ? found : region{};
+}
+
+cudaError_t device::finish() {
+  for (; !pending.empty() && ruin.code == cudaSuccess; pending.pop_front()) ruin = pending.front()();
+  pending.clear();  // what follows a fault never runs
+  return ruin.code;
+}
+
+std::array<device, 2>& devices() {
+  constexpr std::size_t gibibyte = std::size_t{1} << 30;
+  static auto* const all = new std::array{device{.capability = 90, .has_pools = true, .capacity = 6 * gibibyte},
+                                          device{.capability = 990, .has_pools = false, .capacity = gibibyte}};
+  return *all;
+}
+
+device& current_device() { return devices().at(static_cast<std::size_t>(selected)); }
+
+cudaError_t call(const std::function<cudaError_t()>& body) {
+  const std::scoped_lock lock(mutex);
+  [[maybe_unused]] static const int watching = std::atexit([] { exiting = true; });
+  if (exiting) {
+    // Such calls come from destructors, which would ignore a status.
+    static_cast<void>(std::fputs("stand-in CUDA runtime: called after exit began\n", stderr));
+    std::_Exit(EXIT_FAILURE);
+  }
+  const cudaError_t status = body();
+  if (status != cudaSuccess) last_error = status;
+  return status;
+}
+
+cudaError_t call_on(cudaStream_t stream, const std::function<cudaError_t(device&)>& body) {
+  return call([&] {
+    device& owner = current_device();
+    if (stream != stream_of(owner)) return cudaErrorInvalidResourceHandle;
+    return owner.ruin.code != cudaSuccess ? owner.ruin.code : body(owner);
+  });
+}
+}  // namespace stand_in
+
+using namespace stand_in;
+
+std::size_t stand_in_set_capacity(std::size_t bytes) {
+  const std::scoped_lock lock(mutex);
+  return std::exchange(current_device().capacity, bytes);
+}
+
+void stand_in_recover() {
+  const std::scoped_lock lock(mutex);
+  current_device().ruin = {};
+}
+
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+
+const char* cudaGetErrorName(cudaError_t status) {
+#define STAND_IN_NAME(name) \
+  if (status == (name)) return #name
+  STAND_IN_NAME(cudaSuccess);
+  STAND_IN_NAME(cudaErrorIllegalAddress);
+  STAND_IN_NAME(cudaErrorInvalidConfiguration);
+  STAND_IN_NAME(cudaErrorInvalidDevice);
+  STAND_IN_NAME(cudaErrorInvalidDeviceFunction);
+  STAND_IN_NAME(cudaErrorInvalidKernelImage);
+  STAND_IN_NAME(cudaErrorInvalidResourceHandle);
+  STAND_IN_NAME(cudaErrorInvalidValue);
+  STAND_IN_NAME(cudaErrorLaunchFailure);
+  STAND_IN_NAME(cudaErrorMemoryAllocation);
+  STAND_IN_NAME(cudaErrorMisalignedAddress);
+  STAND_IN_NAME(cudaErrorNoKernelImageForDevice);
+  STAND_IN_NAME(cudaErrorNotSupported);
+  STAND_IN_NAME(cudaErrorSymbolNotFound);
+  return "unrecognized error code";
+}
+
+/// Says more than hardware can: which thread faulted, and how.
+const char* cudaGetErrorString(cudaError_t status) {
+  const std::scoped_lock lock(mutex);
+  const fault& ruin = current_device().ruin;
+  return status != cudaSuccess && status == ruin.code ? ruin.cause.c_str() : "from the stand-in runtime";
+}
+
+cudaError_t cudaDriverGetVersion(int* version) {
+  return call([&] {
+    *version = CUDART_VERSION;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  return call([&] {
+    *count = static_cast<int>(devices().size());
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
+  return call([&] {
+    if (!is_device(ordinal)) return cudaErrorInvalidDevice;
+    const device& described = devices().at(static_cast<std::size_t>(ordinal));
+    *properties = {};
+    // The revision keeps kernels that another stand-in built from being found in a cache.
+    std::string_view("Stand-in " STAND_IN_REVISION).copy(std::data(properties->name), sizeof properties->name - 1);
+    properties->major = described.capability / 10;
+    properties->minor = described.capability % 10;
+    properties->totalGlobalMem = described.capacity;
+    properties->memoryPoolsSupported = described.has_pools ? 1 : 0;
+    properties->multiProcessorCount = 2;
+    properties->warpSize = warp_size;
+    properties->maxThreadsPerBlock = largest_block;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGetDevice(int* ordinal) {
+  return call([&] {
+    *ordinal = selected;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaSetDevice(int ordinal) {
+  return call([&] {
+    if (!is_device(ordinal)) return cudaErrorInvalidDevice;
+    selected = ordinal;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return call([&] {
+    if (flags != cudaStreamNonBlocking) return cudaErrorNotSupported;
+    *stream = stream_of(current_device());
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return call_on(stream, [](device& owner) { return owner.finish(); });
+}
