@@ -1,0 +1,137 @@
+#include "harness/suite.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <cstdlib>
+#include <optional>
+#include <stdexcept>
+#include <thread>
+
+#include "harness/allocations.hpp"
+#include "harness/machine.hpp"
+#include "harness/problem.hpp"
+#include "harness/results.hpp"
+
+namespace bench {
+namespace {
+/// Short, so that many repetitions fit in a run and some of them meet a quiet moment.
+constexpr double seconds_per_repetition = 0.01;
+
+void for_each_workload(auto action) {
+  [&]<workload... Work>(Work...) { (action.template operator()<Work>(), ...); }(
+      filter_map_sum{}, filter_into{}, triad{}, aggregates{}, q6{}, black_scholes{}, plain_read{}, plain_copy{});
+}
+
+template <workload Work>
+const contender<Work>& weft_on_cpu() {
+  return *std::ranges::find_if(contenders<Work>(),
+                               [](const auto& each) { return each.device == "cpu" && each.name == "weft"; });
+}
+
+template <workload Work>
+prepared<Work> checked(const contender<Work>& who, std::size_t rows) {
+  const problem<Work>& given = problem_of<Work>(rows);
+  try {
+    given.storage.spoil_outputs();
+    prepared<Work> ready = who.prepare(given.work);
+    const auto result = ready.run();
+    ready.fetch();
+    given.verify(result);
+    return ready;
+  } catch (const std::exception& failure) {
+    throw std::runtime_error(path(who.device, Work::name, who.name) + " on " + std::to_string(rows) +
+                             " rows: " + failure.what());
+  }
+}
+
+auto* add(const std::string& name, std::invocable<benchmark::State&> auto body) {
+  return benchmark::RegisterBenchmark(name.c_str(), std::move(body))->UseRealTime();
+}
+
+/// Makes the data and checks the result at the first repetition, so that what a filter leaves out costs nothing.
+template <workload Work>
+void add_timing(const std::string& name, const contender<Work>& who, std::size_t rows, threading mode) {
+  add(name, [&who, rows, mode, ready = std::optional<prepared<Work>>()](benchmark::State& state) mutable {
+    use(mode);
+    if (!ready) ready = checked(who, rows);
+    for ([[maybe_unused]] auto iteration : state) ready->run();
+  })->MinTime(seconds_per_repetition);
+}
+
+template <workload Work>
+void add_comparison() {
+  for (const contender<Work>& who : contenders<Work>())
+    if (describe(who.device))
+      for (const footprint size : {in_cache, far_out_of_cache(who.device)})
+        add_timing(path(who.device, Work::name, size.name, who.name), who, size.bytes / Work::bytes_per_row,
+                   one_thread);
+}
+
+template <workload Work>
+void add_sweep() {
+  for (std::size_t rows = sweep_first_rows; rows <= sweep_last_rows; rows *= 2)
+    for (const auto& [name, mode] :
+         {std::pair{"one", one_thread}, {"forced", two_threads_forced}, {"two", two_threads}})
+      add_timing(path("threads", Work::name, rows, name), weft_on_cpu<Work>(), rows, mode);
+}
+
+void add_extra_memory(std::size_t rows) {
+  add(path("extra_memory", rows),
+      [rows](benchmark::State& state) {
+        use(all_threads);
+        const auto ready = checked(weft_on_cpu<filter_map_sum>(), rows);
+        allocations taken;
+        for ([[maybe_unused]] auto iteration : state) taken = allocated_by(ready.run);
+        state.counters["bytes"] = static_cast<double>(taken.bytes);
+      })
+      ->Iterations(1)
+      ->Repetitions(1);
+}
+
+void add_compile_time(const std::string& file) {
+  constexpr int repetitions = 3;  // each takes seconds
+  add(path("compile_time", file),
+      [file](benchmark::State& state) {
+        const std::string command = "sh \"" WEFT_BENCHMARK_COMPILE_SCRIPT "\" " + file;
+        for ([[maybe_unused]] auto iteration : state)
+          // NOLINTNEXTLINE(cert-env33-c, concurrency-mt-unsafe): the build wrote the script, and one thread runs it.
+          if (std::system(command.c_str()) != 0) throw std::runtime_error(command + " failed");
+      })
+      ->Iterations(1)
+      ->Repetitions(repetitions);
+}
+}  // namespace
+
+void register_suite() {
+  for_each_workload([]<workload Work> { add_comparison<Work>(); });
+  if (std::thread::hardware_concurrency() > 1) {
+    add_sweep<filter_map_sum>();
+    add_sweep<black_scholes>();
+  }
+  add("small_sum", [](benchmark::State& state) {
+    use(all_threads);
+    time_small_sum(state);
+  })->MinTime(seconds_per_repetition);
+  for (const std::size_t rows : extra_memory_rows) add_extra_memory(rows);
+  add_compile_time("one_pipeline");
+  add_compile_time("six_pipelines");
+}
+
+std::size_t check_suite() {
+  // Shorter than a vector; with a tail at every width; longer than any implementation's block.
+  constexpr std::array<std::size_t, 3> lengths{3, 1021, 200'003};
+  std::size_t checks = 0;
+  for_each_workload([&]<workload Work> {
+    for (const contender<Work>& who : contenders<Work>())
+      if (describe(who.device))
+        for (const std::size_t rows : lengths)
+          for (const threading mode : {one_thread, two_threads_forced}) {
+            use(mode);
+            checked(who, rows);
+            ++checks;
+          }
+  });
+  check_small_sum();
+  return checks + 1;
+}
+}  // namespace bench

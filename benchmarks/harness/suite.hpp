@@ -1,0 +1,45 @@
+// What is measured, and under which names:
+//
+//   <device>/<workload>/<size>/<library>[/<variant>]    on the CPU, with one thread
+//   threads/<workload>/<rows>/<one|forced|two>
+//   small_sum, extra_memory/<rows>, compile_time/<file>
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include "workloads.hpp"
+
+namespace benchmark {
+class State;
+}
+
+namespace bench {
+/// The memory that a workload reads and writes.
+struct footprint {
+  const char* name;
+  std::size_t bytes;
+};
+
+inline constexpr footprint in_cache{"in_cache", 256 << 10};  // half of a small second-level cache
+inline constexpr footprint out_of_cache{"out_of_cache", 240'000'000};
+
+/// A GPU reads 240 MB in the time of a few launches, so it is given more.
+inline footprint far_out_of_cache(const std::string& device) {
+  return {out_of_cache.name, out_of_cache.bytes * (device == "cuda" ? 4 : 1)};
+}
+
+inline constexpr std::size_t sweep_first_rows = 1 << 10, sweep_last_rows = 1 << 22;
+inline constexpr std::array<std::size_t, 2> extra_memory_rows{sweep_last_rows,
+                                                              out_of_cache.bytes / filter_map_sum::bytes_per_row};
+
+/// Registers everything that this build and this machine can run with Google Benchmark.
+void register_suite();
+
+/// Checks each implementation at a few small lengths and returns the number of checks. Throws at a wrong result.
+std::size_t check_suite();
+
+void time_small_sum(benchmark::State& state);
+void check_small_sum();
+}  // namespace bench

@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include "harness/figures.hpp"
+#include "harness/markdown.hpp"
+#include "harness/report.hpp"
+
+namespace bench {
+namespace {
+using formatter = std::string (*)(double);
+
+/// The least of several figures, and what it belongs to.
+struct lowest {
+  void include(double figure, const std::string& label) {
+    complete = complete && !std::isnan(figure);
+    if (std::isnan(figure) || figure >= value) return;
+    value = figure;
+    owner = label;
+  }
+
+  double value = unmeasured;
+  std::string owner;
+  bool complete = true;
+};
+
+class scorecard {
+ public:
+  void at_least(const std::string& measure, double figure, double bound, formatter format) {
+    add(measure, "at least " + format(bound), format(figure), figure >= bound, figure < bound);
+  }
+
+  /// One figure can miss the target, but it takes all of them to meet it.
+  void at_least(const std::string& measure, const lowest& least, double bound, formatter format) {
+    add(measure, "at least " + format(bound),
+        least.owner.empty() ? blank : format(least.value) + " (" + least.owner + ")",
+        least.complete && least.value >= bound, least.value < bound);
+  }
+
+  void at_most(const std::string& measure, double figure, double bound, formatter format) {
+    add(measure, "at most " + format(bound), format(figure), figure <= bound, figure > bound);
+  }
+
+  void print() const { table_.print(); }
+
+ private:
+  void add(const std::string& measure, const std::string& target, const std::string& figure, bool met, bool missed) {
+    table_.add({measure, target, figure, met ? "met" : missed ? "missed" : "not measured"});
+  }
+
+  table table_{"Targets",
+               "Verdicts compare the figures before rounding. The device targets are for the larger input.",
+               {"measure", "target", "measured", "verdict"}};
+};
+
+void score_speed(scorecard& card, const results& measured) {
+  lowest against_peers, against_baselines;
+  for (const compared_workload& each : compared_workloads) {
+    against_peers.include(lead(measured, each.name, in_cache), each.title + std::string(", in cache"));
+    against_peers.include(lead(measured, each.name, out_of_cache), each.title + std::string(", out of cache"));
+    if (each.baseline != nullptr)
+      against_baselines.include(bandwidth_share(measured, "cpu", each.name, each.baseline), each.title);
+  }
+  card.at_least("one thread against the fastest peer, lowest", against_peers, 0.95, times);
+  card.at_least("the same, geometric mean in cache", mean_lead(measured, in_cache), 1.5, times);
+  card.at_least("share of plain bandwidth, lowest but Black-Scholes", against_baselines, 0.9, percent);
+  card.at_least("two threads on " + std::to_string(scaling_rows) + " Black-Scholes rows",
+                thread_gain(measured, black_scholes::name, scaling_rows, "two"), 1.8, times);
+}
+
+void score_costs(scorecard& card, const results& measured) {
+  const auto [short_rows, long_rows] = extra_memory_rows;
+  const formatter seconds = [](double figure) { return fixed(figure, 2, " s"); };
+  card.at_most("a sum over 16 elements", measured.seconds("small_sum"), 50e-9, duration);
+  card.at_most("allocations in that sum", measured.counter("small_sum", "allocations"), 0,
+               [](double calls) { return fixed(calls, 0); });
+  card.at_most("growth of a reduction's memory with its length",
+               extra_bytes(measured, long_rows) - extra_bytes(measured, short_rows), 0,
+               [](double bytes) { return fixed(bytes, 0, " bytes"); });
+  card.at_most("compile time, one pipeline", first_compile_seconds(measured), 3, seconds);
+  card.at_most("compile time, each further one", further_compile_seconds(measured), 0.4, seconds);
+}
+
+void score_devices(scorecard& card, const results& measured) {
+  const char* const sum = filter_map_sum::name;
+  card.at_least("OpenCL against Boost.Compute's composed algorithms", device_lead(measured, "opencl", sum, "composed"),
+                3, times);
+  card.at_least("CUDA, share of copy bandwidth", bandwidth_share(measured, "cuda", sum, plain_copy::name), 0.9,
+                percent);
+  card.at_least("CUDA against Thrust's `copy_if` then `reduce`", device_lead(measured, "cuda", sum, "composed"), 2,
+                times);
+  card.at_least("CUDA against a hand-masked `transform_reduce`", device_lead(measured, "cuda", sum, "masked"), 0.97,
+                times);
+  card.at_least("CUDA against CUB's select", device_lead(measured, "cuda", filter_into::name, "cub"), 1, times);
+}
+}  // namespace
+
+void print_targets(const results& measured) {
+  scorecard card;
+  score_speed(card, measured);
+  score_costs(card, measured);
+  score_devices(card, measured);
+  card.print();
+}
+}  // namespace bench
