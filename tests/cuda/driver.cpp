@@ -1,3 +1,4 @@
+#include <cuda_runtime.h>  // first, as in a program with CUDA code of its own: it overloads functions that weft imports
 #include <doctest/doctest.h>
 #include <weft/cuda/compiler.hpp>
 

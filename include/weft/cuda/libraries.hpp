@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <nvrtc.h>
 #include <weft/core/error.hpp>
 #include <weft/core/platform.hpp>
 
+#include <cstddef>
 #include <string>
 
 static_assert(CUDART_VERSION >= 12080, "weft needs the headers of CUDA 12.8 or later, which have cudaLibraryLoadData.");
@@ -26,6 +28,12 @@ class toolkit_library {
     return reinterpret_cast<Function*>(symbol);
   }
 
+  /// NVRTC opens its built-in functions by name, from the system's search path alone. Once loaded, they are found.
+  static void preload_builtins(int major, int minor) {
+    if (*folder != '\0')
+      dlopen(concat(folder, "/libnvrtc-builtins.so.", major, ".", minor).c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+
  private:
   static constexpr int version = CUDART_VERSION / 1000;
 #ifdef WEFT_CUDA_LIBRARY_DIR
@@ -43,6 +51,10 @@ class toolkit_library {
 #define WEFT_QUOTE(text) #text
 #define WEFT_IMPORT(member, function) \
   decltype(::function)* member = library.find<decltype(::function)>(WEFT_QUOTE(function))
+// <cuda_runtime.h> overloads some with templates. The cast picks the C function, and checks its parameters.
+#define WEFT_IMPORT_OVERLOAD(member, function, ...)                        \
+  decltype(static_cast<cudaError_t (*)(__VA_ARGS__)>(::function)) member = \
+      library.find<cudaError_t(__VA_ARGS__)>(WEFT_QUOTE(function))
 
 struct runtime_functions {
   toolkit_library library{"cudart"};
@@ -59,20 +71,25 @@ struct runtime_functions {
   WEFT_IMPORT(create_pool, cudaMemPoolCreate);
   WEFT_IMPORT(set_pool_attribute, cudaMemPoolSetAttribute);
   WEFT_IMPORT(trim_pool, cudaMemPoolTrimTo);
-  WEFT_IMPORT(allocate_from_pool, cudaMallocFromPoolAsync);
+  WEFT_IMPORT_OVERLOAD(allocate_from_pool, cudaMallocFromPoolAsync, void**, std::size_t, cudaMemPool_t, cudaStream_t);
   WEFT_IMPORT(release_to_pool, cudaFreeAsync);
-  WEFT_IMPORT(allocate, cudaMalloc);
+  WEFT_IMPORT_OVERLOAD(allocate, cudaMalloc, void**, std::size_t);
   WEFT_IMPORT(release, cudaFree);
   WEFT_IMPORT(fill, cudaMemsetAsync);
   WEFT_IMPORT(copy, cudaMemcpyAsync);
   WEFT_IMPORT(load, cudaLibraryLoadData);
   WEFT_IMPORT(unload, cudaLibraryUnload);
   WEFT_IMPORT(get_kernel, cudaLibraryGetKernel);
-  WEFT_IMPORT(kernel_attributes, cudaFuncGetAttributes);
-  WEFT_IMPORT(launch, cudaLaunchKernel);
+  WEFT_IMPORT_OVERLOAD(kernel_attributes, cudaFuncGetAttributes, cudaFuncAttributes*, const void*);
+  WEFT_IMPORT_OVERLOAD(launch, cudaLaunchKernel, const void*, dim3, dim3, void**, std::size_t, cudaStream_t);
 };
 
 struct compiler_functions {
+  compiler_functions() {
+    int major = 0, minor = 0;
+    if (version(&major, &minor) == NVRTC_SUCCESS) toolkit_library::preload_builtins(major, minor);
+  }
+
   toolkit_library library{"nvrtc"};
   WEFT_IMPORT(error_text, nvrtcGetErrorString);
   WEFT_IMPORT(version, nvrtcVersion);
@@ -90,6 +107,7 @@ struct compiler_functions {
 };
 
 #undef WEFT_IMPORT
+#undef WEFT_IMPORT_OVERLOAD
 #undef WEFT_QUOTE
 
 /// Throws if the library is absent. The table outlives every destructor.
