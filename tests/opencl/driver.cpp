@@ -1,5 +1,9 @@
 #include <doctest/doctest.h>
+#include <unistd.h>
 #include <weft/opencl/discover.hpp>
+
+#include <cstdlib>
+#include <string>
 
 #include "../runtime/driver_contract.hpp"
 
@@ -20,4 +24,22 @@ TEST_CASE("OpenCL options never loosen the float rules") {
     CHECK(says(options, "-cl-fp32-correctly-rounded-divide-sqrt") == device->facts().capabilities.exact_division);
     CHECK(device->options({"", "work", true}) == options);
   }
+}
+
+// Only the next test runs this one, as the whole of a process.
+TEST_CASE("first OpenCL launch, then exit" * doctest::skip()) {
+  using namespace driver_contract;
+  driver& device = *found().drivers.at(0);
+  const auto memory = uploaded(device, counting(group));
+  CHECK_NOTHROW(launch(device, *built(device, adding(device)), 1, group, {{memory.get()}, {nullptr, 1, sizeof(int)}}));
+}
+
+TEST_CASE("a program may exit straight after the first launch of an OpenCL kernel") {
+  if (found().drivers.empty()) {
+    MESSAGE("skipped: ", found().reason);
+    return;
+  }
+  const std::string command = weft::detail::concat("POCL_KERNEL_CACHE=0 /proc/", getpid(),
+                                                   "/exe --no-skip --quiet '--test-case=first OpenCL launch*'");
+  CHECK(std::system(command.c_str()) == 0);  // NOLINT(cert-env33-c): this very program
 }

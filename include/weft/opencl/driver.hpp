@@ -89,13 +89,20 @@ class WEFT_SHARED driver final : public detail::driver {
   void launch(const loaded_kernel& loaded, unsigned groups, unsigned group_size,
               std::span<const kernel_argument> arguments) override {
     in_order([&] {
-      cl::Kernel entry = static_cast<const kernel&>(loaded).object;
+      const auto& own = static_cast<const kernel&>(loaded);
+      cl::Kernel entry = own.object;
       for (cl_uint index = 0; const kernel_argument& argument : arguments) {
         if (argument.memory != nullptr) entry.setArg(index++, buffer_of(*argument.memory));
         else entry.setArg(index++, argument.size, &argument.value);
       }
       queue_.enqueueNDRangeKernel(entry, cl::NullRange, std::size_t{groups} * group_size, group_size);
       queue_.flush();
+      if (facts_.is_processor && !std::exchange(own.has_run, true)) {
+        // PoCL ends the build at the first launch, on a thread of its own, which crashes if exit dismantles its
+        // compiler.
+        queue_.finish();
+        lifetime::renew();
+      }
     });
   }
 
@@ -105,7 +112,10 @@ class WEFT_SHARED driver final : public detail::driver {
 
  private:
   using memory = holder<allocation, cl::Buffer>;
-  using kernel = holder<loaded_kernel, cl::Kernel>;
+  struct kernel : holder<loaded_kernel, cl::Kernel> {
+    using holder::holder;
+    mutable bool has_run = false;  ///< guarded by `queue_mutex_`
+  };
 
   static const cl::Buffer& buffer_of(const allocation& held) { return static_cast<const memory&>(held).object; }
   static bool lacks_memory(cl_int code) {

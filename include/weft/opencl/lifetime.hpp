@@ -15,14 +15,16 @@ class WEFT_SHARED lifetime {
  public:
   [[nodiscard]] static bool has_ended() { return instance().ended_; }
 
-  /// Has `queue` drained at exit, so that no work runs while its platform is dismantled. Exit handlers run in reverse
-  /// order, so this one comes before those that the platform has registered by now.
+  /// Has `queue` drained at exit, so that no work runs while its platform is dismantled.
   static void watch(const cl::CommandQueue& queue) {
     lifetime& self = instance();
     const std::scoped_lock lock(self.mutex_);
     self.queues_.push_back(queue);
-    static_cast<void>(std::atexit(end));
+    renew();
   }
+
+  /// Exit handlers run in reverse order, so this puts ours before all that the platforms have registered by now.
+  static void renew() { static_cast<void>(std::atexit(end)); }
 
  private:
   lifetime() {
@@ -48,7 +50,7 @@ class WEFT_SHARED lifetime {
 
 /// Implements `Interface` by an OpenCL object, which it abandons if it is too late to release it.
 template <class Interface, class Object>
-struct holder final : Interface {
+struct holder : Interface {
   explicit holder(Object held) : object(std::move(held)) {}
   holder(const holder&) = delete;
   holder& operator=(const holder&) = delete;
