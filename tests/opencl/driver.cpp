@@ -39,7 +39,8 @@ TEST_CASE("a program may exit straight after the first launch of an OpenCL kerne
     MESSAGE("skipped: ", found().reason);
     return;
   }
-  const std::string command = weft::detail::concat("POCL_KERNEL_CACHE=0 /proc/", getpid(),
+  // Without its cache PoCL compiles at the launch, and leaks.
+  const std::string command = weft::detail::concat("ASAN_OPTIONS=detect_leaks=0 POCL_KERNEL_CACHE=0 /proc/", getpid(),
                                                    "/exe --no-skip --quiet '--test-case=first OpenCL launch*'");
   CHECK(std::system(command.c_str()) == 0);  // NOLINT(cert-env33-c): this very program
 }

@@ -32,7 +32,7 @@ class WEFT_SHARED driver final : public detail::driver {
   std::unique_ptr<allocation> allocate(std::size_t bytes) override {
     return in_order([&] {
       try {
-        auto made = std::make_unique<memory>(cl::Buffer(context_, CL_MEM_READ_WRITE, bytes));
+        auto made = std::make_unique<memory>(cl::Buffer(context_, CL_MEM_READ_WRITE, bytes), queue_mutex_);
         // A platform may put off finding room until the first use, when the size would no longer be known.
         queue_.enqueueMigrateMemObjects({made->object}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
         return made;
@@ -68,7 +68,7 @@ class WEFT_SHARED driver final : public detail::driver {
   }
 
   std::string compile(const kernel_source& source) override {
-    return started([&] {
+    return building([&] {
       const cl::Program program(context_, source.text);
       build(program, source);
       const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
@@ -79,10 +79,10 @@ class WEFT_SHARED driver final : public detail::driver {
   std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) override {
     const auto contents = unseal(binary);
     if (!contents) fail("the binary of kernel ", source.entry, " is damaged");
-    return started([&] {
+    return building([&] {
       const cl::Program program(context_, {device_}, cl::Program::Binaries{{contents->begin(), contents->end()}});
       build(program, source);
-      return std::make_unique<kernel>(cl::Kernel(program, source.entry.c_str()));
+      return std::make_unique<kernel>(cl::Kernel(program, source.entry.c_str()), queue_mutex_);
     });
   }
 
@@ -143,6 +143,12 @@ class WEFT_SHARED driver final : public detail::driver {
     });
   }
 
+  /// Builds run beside other work, except in Oclgrind, which takes one call at a time.
+  template <class Work>
+  std::invoke_result_t<Work> building(const Work& work) {
+    return facts_.description.ends_with("(Oclgrind)") ? in_order(work) : started(work);
+  }
+
   void start() {
     const std::scoped_lock lock(start_mutex_);
     if (queue_() != nullptr) return;
@@ -162,7 +168,8 @@ class WEFT_SHARED driver final : public detail::driver {
 
   cl::Device device_;
   device_facts facts_;
-  std::mutex start_mutex_, queue_mutex_;
+  std::mutex start_mutex_;
+  std::recursive_mutex queue_mutex_;
   cl::Context context_;
   cl::CommandQueue queue_;
 };

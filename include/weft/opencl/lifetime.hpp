@@ -48,16 +48,22 @@ class WEFT_SHARED lifetime {
   std::vector<cl::CommandQueue> queues_;
 };
 
-/// Implements `Interface` by an OpenCL object, which it abandons if it is too late to release it.
+/// Implements `Interface` by an OpenCL object, which it releases under `mutex`, or abandons if it is too late.
 template <class Interface, class Object>
 struct holder : Interface {
-  explicit holder(Object held) : object(std::move(held)) {}
+  holder(Object held, std::recursive_mutex& guard) : object(std::move(held)), mutex(&guard) {}
   holder(const holder&) = delete;
   holder& operator=(const holder&) = delete;
   ~holder() override {
-    if (lifetime::has_ended()) object() = nullptr;
+    if (lifetime::has_ended()) {
+      object() = nullptr;
+      return;
+    }
+    const std::scoped_lock lock(*mutex);
+    const Object released = std::move(object);
   }
 
   Object object;
+  std::recursive_mutex* mutex;
 };
 }  // namespace weft::detail::opencl
