@@ -108,12 +108,21 @@ class ieee_mode {
   word saved_ = get();
 };
 
+/// `compute(number)` under `ieee_mode`. The volatiles keep the compiler from moving the arithmetic out of its scope.
+template <class Number, class Compute>
+auto in_ieee_mode(Number number, Compute compute) {
+  const ieee_mode mode;
+  const volatile Number input = number;
+  const volatile auto output = compute(input);
+  return output;
+}
+
 /// Has `handler` called in the child of each later fork.
 inline void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
 
 /// Loads `lib<name>.so.<version>` for good, from the system's search path or else from `folder`. Null if it is absent.
-inline void* load_library(const std::string& name, int version, const std::string& folder) {
-  const std::string file = "lib" + name + ".so." + std::to_string(version);
+inline void* load_library(const std::string& name, const std::string& version, const std::string& folder) {
+  const std::string file = "lib" + name + ".so." + version;
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library != nullptr || folder.empty()) return library;
   return dlopen((folder + '/' + file).c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -17,7 +17,7 @@ namespace weft::detail::cuda {
 class toolkit_library {
  public:
   explicit toolkit_library(const std::string& name)
-      : file_(concat("lib", name, " ", version)), handle_(load_library(name, version, folder)) {
+      : file_(concat("lib", name, " ", version)), handle_(load_library(name, concat(version), folder)) {
     if (handle_ == nullptr) fail(file_, ", a part of the CUDA toolkit, was not found");
   }
 
@@ -30,8 +30,7 @@ class toolkit_library {
 
   /// NVRTC opens its built-in functions by name, from the system's search path alone. Once loaded, they are found.
   static void preload_builtins(int major, int minor) {
-    if (*folder != '\0')
-      dlopen(concat(folder, "/libnvrtc-builtins.so.", major, ".", minor).c_str(), RTLD_NOW | RTLD_LOCAL);
+    load_library("nvrtc-builtins", concat(major, ".", minor), folder);
   }
 
  private:

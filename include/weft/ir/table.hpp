@@ -38,8 +38,13 @@ inline constexpr bits halts = 1;
 /// The result of a `search` that found nothing.
 inline constexpr bits no_row = ~bits{0};
 
-/// The most results that a table may have, so that they fit on the stack.
-inline constexpr std::size_t most_results = 64;
+/// The result that holds the lowest row that faults, or `no_row`. A pipeline's own results follow it.
+inline constexpr std::size_t fault_position = 0;
+
+/// The most results, outputs and input arrays that a table may have, so that a run needs no allocation.
+inline constexpr std::size_t most_results = 128;
+inline constexpr std::size_t most_outputs = 64;
+inline constexpr std::size_t most_arrays = 256;
 
 constexpr std::size_t count_of(table_view code, opcode op) {
   std::size_t count = 0;
@@ -60,6 +65,22 @@ constexpr bool uses_type(table_view code, scalar type) {
   for (const instruction& each : code)
     if (each.type == type && each.op != opcode::sum && each.op != opcode::result) return true;
   return false;
+}
+
+constexpr std::size_t result_count(table_view code) {
+  std::size_t count = fault_position + 1;
+  for (const instruction& each : code)
+    if (each.op == opcode::result && each.immediate >= count) count = each.immediate + 1;
+  return count;
+}
+
+/// The result that ends a run as soon as it is not `no_row`.
+constexpr std::size_t halting_position(table_view code) {
+  for (const instruction& each : code) {
+    const instruction& source = code[each.operands[0]];
+    if (each.op == opcode::result && source.op == opcode::search && source.immediate == halts) return each.immediate;
+  }
+  return fault_position;
 }
 
 /// Whether the table's stores drop rows.

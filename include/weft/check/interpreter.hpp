@@ -1,0 +1,149 @@
+// Runs a table one row at a time. It is the reference for the back ends, and says what went wrong in a faulty row.
+#pragma once
+
+#include <weft/core/meaning.hpp>
+#include <weft/ir/frame.hpp>
+#include <weft/ir/passes/combining.hpp>
+#include <weft/ir/simplify.hpp>
+#include <weft/ir/table.hpp>
+
+#include <cstring>
+#include <optional>
+#include <vector>
+
+namespace weft::detail::check::inline WEFT_BUILD {
+struct fault {
+  std::uint64_t row = 0;
+  bits cause = 0;  ///< the immediate of the check
+  bits index = 0;
+  scalar index_type = scalar::i64;
+};
+
+/// `call_routine`, which a table with no math functions can do without, and so save compiling it.
+using routine_caller = bits (*)(opcode, scalar, bits, bits, bits);
+
+/// Interprets a table as it was recorded, with its checks. With no outputs in the frame, it stores nothing.
+class interpreter {
+ public:
+  WEFT_COLD interpreter(ir::table_view code, const ir::frame& frame, routine_caller call)
+      : code_(code), frame_(frame), call_(call), cells_(code.size()) {
+    for (ir::id i = 0; i < code_.size(); ++i) {
+      const ir::instruction& each = code_[i];
+      if (each.varies == ir::variation::uniform) evaluate(i);
+      if (each.op == opcode::search) cells_[i].value = ir::no_row;
+      if (each.op == opcode::fold) cells_[i].value = cells_[each.operands[2]].value;
+    }
+  }
+
+  /// Takes the searches that `results` place before `row` as settled, so that their faults no longer count.
+  WEFT_COLD void settle_searches(const bits* results, std::uint64_t row) {
+    for (const ir::instruction& each : code_)
+      if (each.op == opcode::result && code_[each.operands[0]].op == opcode::search && results[each.immediate] < row)
+        cells_[each.operands[0]].value = results[each.immediate];
+  }
+
+  /// Runs the rows from `first` to before `last`, or to the first fault.
+  WEFT_COLD std::optional<fault> run(std::uint64_t first, std::uint64_t last) {
+    for (row_ = first; row_ < last; ++row_) {
+      bool kept = false;
+      for (ir::id i = 0; i < code_.size(); ++i) {
+        const ir::instruction& each = code_[i];
+        if (each.varies != ir::variation::row || each.op == opcode::result) continue;
+        const ir::id blame = each.op == opcode::store                  ? store(each, kept)
+                             : kind_of(each.op) == category::aggregate ? accumulate(i)
+                                                                       : (evaluate(i), ir::no_id);
+        if (blame == ir::no_id) continue;
+        const ir::id index = code_[blame].operands[2];
+        return fault{row_, code_[blame].immediate, cells_[index].value, code_[index].type};
+      }
+      written_ += kept ? 1 : 0;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::uint64_t written() const { return written_; }
+
+  [[nodiscard]] bits result(std::size_t position) const {
+    for (const ir::instruction& each : code_)
+      if (each.op == opcode::result && each.immediate == position) return cells_[each.operands[0]].value;
+    return ir::no_row;
+  }
+
+ private:
+  struct cell {
+    bits value = 0;
+    ir::id blame = ir::no_id;  ///< the failed check that spoils the value
+  };
+
+  [[nodiscard]] bits load(const ir::instruction& each, std::uint64_t index) const {
+    bits value = 0;
+    const unsigned size = size_of(each.type);
+    std::memcpy(&value, static_cast<const char*>(frame_.arrays[each.immediate]) + index * size, size);
+    return wrap(each.type, value);
+  }
+
+  WEFT_COLD void evaluate(ir::id i) {
+    const ir::instruction& each = code_[i];
+    const cell operands[] = {cells_[each.operands[0]], cells_[each.operands[1]], cells_[each.operands[2]]};
+    const bits a = operands[0].value;
+    const bits b = operands[1].value;
+    const bits c = operands[2].value;
+    cell out;
+    for (unsigned k = 0; k < arity_of(each.op) && out.blame == ir::no_id; ++k)
+      if (each.op != opcode::select || k != (a != 0 ? 2 : 1)) out.blame = operands[k].blame;
+    if (each.op == opcode::check && b == 0 && out.blame == ir::no_id) out.blame = i;
+
+    if (each.op == opcode::constant) out.value = each.immediate;
+    else if (each.op == opcode::argument) out.value = frame_.scalars[each.immediate];
+    else if (each.op == opcode::parameter) out.value = parameters_[each.immediate];
+    else if (each.op == opcode::row) out.value = wrap(each.type, row_);
+    else if (each.op == opcode::column || each.op == opcode::gather)
+      out.value = load(each, each.op == opcode::column ? row_ : a);
+    else if (each.op == opcode::check) out.value = a;
+    else if (kind_of(each.op) != category::primitive) out.value = call_(each.op, each.type, a, b, c);
+    else out.value = meaning(each.op, each.type, code_[each.operands[0]].type, a, b, c);
+    cells_[i] = out;
+  }
+
+  /// Adds this row to an aggregate, and gives the check that spoils it.
+  WEFT_COLD ir::id accumulate(ir::id i) {
+    const ir::instruction& each = code_[i];
+    const cell input = cells_[each.operands[0]];
+    bits& total = cells_[i].value;
+    if (each.op == opcode::search) {
+      if (total != ir::no_row) return ir::no_id;
+      if (input.value != 0) total = row_;
+    } else if (each.op != opcode::fold) {
+      const bits widened = meaning(opcode::convert, each.type, code_[each.operands[0]].type, input.value, 0, 0);
+      total = meaning(opcode::add, each.type, each.type, total, widened, 0);
+    } else if (input.blame == ir::no_id) {
+      parameters_[0] = total;
+      parameters_[1] = input.value;
+      const ir::id combined = each.operands[1];
+      for (const ir::id k : ir::combining_steps(code_, combined)) evaluate(k);
+      total = cells_[combined].value;
+      return cells_[combined].blame;
+    }
+    return input.blame;
+  }
+
+  WEFT_COLD ir::id store(const ir::instruction& each, bool& kept) {
+    const cell value = cells_[each.operands[0]];
+    const cell keep = cells_[each.operands[1]];
+    kept = keep.value != 0;
+    if (keep.blame != ir::no_id || !kept) return keep.blame;
+    const unsigned size = size_of(each.type);
+    if (frame_.outputs != nullptr)
+      std::memcpy(static_cast<char*>(frame_.outputs[each.immediate]) + written_ * size, &value.value, size);
+    return value.blame;
+  }
+
+  ir::table_view code_;
+  ir::frame frame_;
+  routine_caller call_;
+  std::vector<cell> cells_;
+  bits parameters_[2] = {};
+  std::uint64_t row_ = 0;
+  std::uint64_t written_ = 0;
+};
+}  // namespace weft::detail::check::inline WEFT_BUILD

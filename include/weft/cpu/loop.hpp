@@ -1,0 +1,114 @@
+// The CPU back end for one table: the only code that is instantiated for each expression.
+#pragma once
+
+#include <weft/core/meaning.hpp>
+#include <weft/cpu/schedule.hpp>
+#include <weft/cpu/stores.hpp>
+#include <weft/cpu/targets.hpp>
+
+#include <array>
+
+namespace weft::detail::cpu::inline WEFT_BUILD {
+/// Computes, once for a run, every value that is the same on all rows.
+WEFT_OUTLINE inline void compute_uniforms(ir::table_view code, const bits* scalars, bits* values) {
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    const ir::instruction& each = code[i];
+    const auto [a, b, c] = each.operands;
+    values[i] = each.op == opcode::argument ? scalars[each.immediate] : each.immediate;
+    if (each.varies == ir::variation::uniform && kind_of(each.op) == category::primitive)
+      values[i] = meaning(each.op, each.type, code[a].type, values[a], values[b], values[c]);
+  }
+}
+
+/// Runs a guarded, frozen table. If `Fuses`, math functions are the fast ones, and a multiply and an add may fuse.
+template <class Table, bool Fuses>
+class backend {
+  using code = compiled<Table, Fuses>;
+
+ public:
+  /// Fills `results`, and gives the rows stored.
+  static std::uint64_t run(const ir::frame& frame, bits* results) {
+    const ieee_mode mode;
+    prepared inputs(frame);
+    if constexpr (code::stores.size == 0) {
+      schedule(description, inputs.from).run(0, frame.rows, nullptr, results);
+      return 0;
+    } else {
+      if (ir::filters(code::view) || frame.sink != nullptr)
+        return staged_store(description, inputs.from, frame).run(results);
+      store_in_place(description, inputs.from, frame, results);
+      return frame.rows;
+    }
+  }
+
+  /// Merges `count` sets of results, of consecutive ranges of rows, into the first.
+  static void merge_sets(const ir::frame& frame, bits* sets, std::size_t count) {
+    const ieee_mode mode;
+    const prepared inputs(frame);
+    merge_all(merge, inputs.from, sets, count, description.results);
+  }
+
+ private:
+  struct prepared {
+    bits uniforms[code::form.computes_uniforms ? code::size : 1];
+    sources from;
+
+    explicit prepared(const ir::frame& frame) : from{frame.scalars, uniforms, frame.arrays} {
+      if constexpr (code::form.computes_uniforms) compute_uniforms(code::view, frame.scalars, uniforms);
+    }
+  };
+
+  template <ir::id Index>
+  WEFT_INLINE static void merge_one([[maybe_unused]] const sources& from, bits* earlier, const bits* later) {
+    constexpr ir::id source = code::at[Index].operands[0];
+    constexpr ir::instruction aggregate = code::at[source];
+    constexpr bits position = code::at[Index].immediate;
+    bits& total = earlier[position];
+    if constexpr (aggregate.op == opcode::search) {
+      if (later[position] < total) total = later[position];
+    } else if constexpr (aggregate.op == opcode::fold) {
+      using T = native<aggregate.type>;
+      T lanes[17];
+      for (T& lane : lanes) lane = from_bits<T>(later[position]);
+      lanes[0] = from_bits<T>(total);
+      total = baseline::fold_lanes<code, source>(from, lanes, 2, earlier);
+    } else if constexpr (is_float(aggregate.type)) {
+      total = to_bits(from_bits<double>(total) + from_bits<double>(later[position]));
+    } else {
+      total += later[position];
+    }
+  }
+
+  static void merge(const sources& from, bits* earlier, const bits* later) {
+    [&]<ir::id... Results>(std::integer_sequence<ir::id, Results...>) {
+      (merge_one<Results>(from, earlier, later), ...);
+    }(ids<code::results>{});
+  }
+
+  static constexpr auto output_sizes = [] {
+    std::array<unsigned, code::stores.size> sizes{};
+    for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = code::form.lane_size[code::stores.at[i]];
+    return sizes;
+  }();
+
+  // Every loop gives the same bits, so the ones that matter least for speed are borrowed instead of compiled.
+  static constexpr loop description = [] {
+    loop all{{},
+             merge,
+             ir::result_count(code::view),
+             ir::halting_position(code::view),
+             code::form.chunk_rows(),
+             code::form.row_cost,
+             output_sizes};
+#if WEFT_X86
+    all.levels[0] = {baseline::ragged_sweep<code>, baseline::ragged_sweep<code>};
+    all.levels[1] = {avx2::ragged_sweep<code>, avx2::ragged_sweep<code>};
+    if constexpr (!code::form.heavy()) all.levels[1].whole = avx2::whole_sweep<code>;
+    all.levels[2] = {avx512::whole_sweep<code>, avx2::ragged_sweep<code>};
+#else
+    all.levels[0] = {baseline::whole_sweep<code>, baseline::ragged_sweep<code>};
+#endif
+    return all;
+  }();
+};
+}  // namespace weft::detail::cpu::inline WEFT_BUILD

@@ -1,0 +1,158 @@
+// Decides how a table becomes a loop: which instructions it runs, how wide each mask is, and how many rows a step
+// takes.
+#pragma once
+
+#include <weft/ir/table.hpp>
+
+#include <bit>
+#include <utility>
+
+namespace weft::detail::cpu {
+/// A float sum adds row r to lane r % lanes, whatever the vector width, and so has the same bits on every target.
+inline constexpr std::size_t sum_lane_bytes = 128;
+
+/// The lanes of a float sum move into a second level after this many rows, which bounds the rounding error.
+inline constexpr std::size_t sum_block_rows = 512;
+
+/// Every step's row count divides this.
+inline constexpr std::size_t widest_step = 128;
+
+template <std::size_t Capacity>
+struct id_list {
+  std::size_t size = 0;
+  ir::id at[Capacity] = {};
+
+  constexpr void add(ir::id index) { at[size++] = index; }
+};
+
+template <const auto& List, std::size_t... K>
+auto expand(std::index_sequence<K...>) -> std::integer_sequence<ir::id, List.at[K]...>;
+
+/// An `id_list` as a parameter pack.
+template <const auto& List>
+using ids = decltype(cpu::expand<List>(std::make_index_sequence<List.size>{}));
+
+/// Whether the loop takes the value as one scalar, computed beforehand. A routine has no such preparation.
+constexpr bool is_scalar(const ir::instruction& each, bool is_routine) {
+  return each.op == opcode::constant || (!is_routine && each.varies == ir::variation::uniform);
+}
+
+constexpr bool is_zero(const ir::instruction& each) { return each.op == opcode::constant && each.immediate == 0; }
+
+/// The instructions that `root` needs, in order. With no root, those that the sinks need on every row.
+template <std::size_t Size>
+constexpr id_list<Size> steps_to(const ir::instruction* code, std::size_t root, bool is_routine) {
+  bool needed[Size] = {};
+  for (std::size_t i = Size; i-- > 0;) {
+    needed[i] = needed[i] || i == root || (root == Size && kind_of(code[i].op) == category::sink);
+    if (!needed[i] || is_scalar(code[i], is_routine)) continue;
+    const unsigned operands = code[i].op == opcode::fold ? 1 : arity_of(code[i].op);
+    for (unsigned k = 0; k < operands; ++k) needed[code[i].operands[k]] = true;
+  }
+  id_list<Size> steps;
+  for (ir::id i = 0; i < Size; ++i)
+    if (needed[i] && kind_of(code[i].op) != category::sink) steps.add(i);
+  return steps;
+}
+
+/// About how many vector instructions an operation takes.
+constexpr std::size_t weight_of(const ir::instruction& each) {
+  if (kind_of(each.op) == category::routine) return 24;
+  if (each.op == opcode::divide) return is_float(each.type) ? 4 : 12;
+  if (each.op == opcode::sqrt || each.op == opcode::gather || each.op == opcode::multiply_high) return 4;
+  return each.op == opcode::reinterpret ? 0 : 1;
+}
+
+template <std::size_t Size>
+struct shape {
+  unsigned lane_size[Size] = {};  ///< of each value; for a mask, of what it came from; 0 for a scalar condition
+  id_list<Size> uniforms, arrays, columns, aggregates, float_sums, stores, results;
+  bool computes_uniforms = false;
+  std::size_t row_cost = 1;  ///< bytes of vector work for one row
+  std::size_t narrowest = 8;
+  std::size_t widest = 1;
+  std::size_t narrowest_float_sum = sum_lane_bytes;
+  std::size_t widest_float_sum = 0;
+
+  constexpr shape(const ir::instruction* code, bool is_routine) {
+    for (ir::id i = 0; i < Size; ++i) {
+      const ir::instruction& each = code[i];
+      const category kind = kind_of(each.op);
+      lane_size[i] = each.type == scalar::boolean ? 0 : size_of(each.type);
+      if (is_scalar(each, is_routine)) {
+        if (each.op != opcode::constant) uniforms.add(i);
+        computes_uniforms = computes_uniforms || kind == category::primitive;
+        continue;
+      }
+      if (kind == category::aggregate) lane_size[i] = lane_size[each.operands[0]];
+      for (unsigned k = 0; each.type == scalar::boolean && k < arity_of(each.op); ++k)
+        if (lane_size[each.operands[k]] > lane_size[i]) lane_size[i] = lane_size[each.operands[k]];
+
+      if (each.op == opcode::column || each.op == opcode::gather) arrays.add(i);
+      if (each.op == opcode::column) columns.add(i);
+      if (each.op == opcode::store) stores.add(i);
+      if (each.op == opcode::result) results.add(i);
+      if (kind == category::aggregate) aggregates.add(i);
+      const std::size_t size = lane_size[i];
+      if (each.op == opcode::result || size == 0) continue;
+      row_cost += size * weight_of(each);
+      if (size < narrowest) narrowest = size;
+      if (size > widest) widest = size;
+      if (each.op == opcode::sum && is_float(each.type)) {
+        float_sums.add(i);
+        if (size < narrowest_float_sum) narrowest_float_sum = size;
+        if (size > widest_float_sum) widest_float_sum = size;
+      }
+    }
+  }
+
+  /// Whether the work on a row dwarfs a loop's own tests, so that one loop can serve for whole and ragged ranges.
+  [[nodiscard]] constexpr bool heavy() const { return row_cost > 32 * widest; }
+
+  /// The rows in a step of the loop that takes any number of rows. Its code is kept small.
+  [[nodiscard]] constexpr std::size_t ragged_step(std::size_t vector_bytes, bool tuned) const {
+    const std::size_t rows = vector_bytes / widest * (tuned && heavy() ? 2 : 1);
+    return rows < 4 ? 4 : rows;
+  }
+
+  /// The rows in a step of the loop that takes whole steps. Four vectors hide an addition's latency; up to eight let
+  /// narrow values fill a vector and a float sum stay in registers.
+  [[nodiscard]] constexpr std::size_t whole_step(std::size_t vector_bytes) const {
+    const std::size_t vector = vector_bytes / widest;
+    std::size_t rows = (row_cost > 16 * widest ? 2 : 4) * vector;
+    const bool room = !heavy();
+    while (room && rows < 8 * vector &&
+           (rows * narrowest < vector_bytes || rows * narrowest_float_sum < sum_lane_bytes))
+      rows *= 2;
+    return rows < widest_step ? rows : widest_step;
+  }
+
+  /// The rows that one call of the loop takes at most, as a power of two. It depends on the table alone, because it
+  /// fixes the order of a float sum. At most 2^16 rows cannot overflow the narrow counters; at most 64 KiB of floats
+  /// keep a sum within its error bound; 2 MiB of work take a few microseconds, which threads can share evenly.
+  [[nodiscard]] constexpr std::size_t chunk_rows() const {
+    const std::size_t most = widest_float_sum == 0 ? 65536 : 65536 / widest_float_sum;
+    const std::size_t even = std::bit_floor((std::size_t{2} << 20) / row_cost);
+    return even > most ? most : even < 1024 ? 1024 : even;
+  }
+};
+
+/// A frozen table with all that the loop needs to know about it.
+template <class Table, bool Fuses, bool IsRoutine = false>
+struct compiled : Table {
+  static constexpr bool fuses = Fuses;
+  static constexpr bool is_routine = IsRoutine;
+  static constexpr shape<Table::size> form{Table::at, IsRoutine};
+
+  template <std::size_t Root = Table::size>
+  static constexpr auto steps = steps_to<Table::size>(Table::at, Root, IsRoutine);
+
+  static constexpr auto uniforms = form.uniforms;
+  static constexpr auto arrays = form.arrays;
+  static constexpr auto columns = form.columns;
+  static constexpr auto aggregates = form.aggregates;
+  static constexpr auto float_sums = form.float_sums;
+  static constexpr auto stores = form.stores;
+  static constexpr auto results = form.results;
+};
+}  // namespace weft::detail::cpu

@@ -1,0 +1,143 @@
+// Turns a list of a table's instructions into straight-line vector code over a file of registers.
+
+template <scalar Type, std::size_t LaneSize, std::size_t Rows>
+struct register_kind {
+  using type = pack<native<Type>, Rows>;
+};
+template <std::size_t LaneSize, std::size_t Rows>
+struct register_kind<scalar::boolean, LaneSize, Rows> {
+  using type = mask_pack<LaneSize, Rows>;
+};
+template <std::size_t Rows>
+struct register_kind<scalar::boolean, 0, Rows> {
+  using type = flag;
+};
+
+template <class Code, std::size_t Rows, ir::id... Steps>
+auto registers_for(std::integer_sequence<ir::id, Steps...>)
+    -> file<slot<Steps, typename register_kind<Code::at[Steps].type, Code::form.lane_size[Steps], Rows>::type>...>;
+
+/// The x86 baseline is for old processors, where compile time counts for more than the cost of a call.
+inline constexpr bool inlines_routines = HWY_TARGET != HWY_SSE4;
+
+/// What the instructions of a routine or a combining function read.
+template <class Pack, class Leaves>
+struct call_context {
+  Pack first, second;
+  Leaves& inputs;
+};
+
+template <class Code, ir::id Root, class Pack, class Leaves>
+WEFT_INLINE void call(Pack& out, const Pack& first, const Pack& second, Leaves& inputs);
+
+template <opcode Op, bool Fast, class Pack>
+WEFT_INLINE void call_routine(Pack& out, const Pack& first, const Pack& second) {
+  using code = routine_code<Op, scalar_of<typename Pack::lane>, Fast>;
+  std::tuple<> nothing;
+  call<code, code::size - 1>(out, first, second, nothing);
+}
+
+/// One copy of a routine for all its callers in a file. By value, so that the caller's registers do not escape.
+template <opcode Op, bool Fast, class Pack>
+WEFT_OUTLINE Pack call_shared(Pack first, Pack second) {
+  Pack out;
+  call_routine<Op, Fast>(out, first, second);
+  return out;
+}
+
+/// A rare routine runs on the baseline target, four rows at a time, so that it is compiled only once.
+template <opcode Op, class T>
+WEFT_OUTLINE void call_rare(T* lanes, std::size_t rows) {
+  for (std::size_t row = 0; row < rows; row += 4) {
+    pack<T, 4> values;
+    load(values, lanes + row);
+    call_routine<Op, false>(values, values, values);
+    store(values, lanes + row);
+  }
+}
+
+template <opcode Op, class Pack, class Condition>
+WEFT_INLINE void call_where(Pack& out, const Condition& needed, const Pack& argument, const Pack& otherwise) {
+  out = otherwise;
+  if (any(needed)) [[unlikely]] {
+    typename Pack::lane lanes[Pack::rows];
+    store(argument, lanes);
+    baseline::call_rare<Op>(lanes, Pack::rows);
+    load(out, lanes);
+    blend(out, needed, out, otherwise);
+  }
+}
+
+template <class Code, ir::id Index, class Registers, class Context>
+WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
+  constexpr ir::instruction self = Code::at[Index];
+  constexpr opcode op = self.op;
+  constexpr ir::id a = self.operands[0], b = self.operands[1], c = self.operands[2];
+  constexpr ir::instruction first = Code::at[a], second = Code::at[b];
+  constexpr bool may_fuse = Code::fuses && is_float(self.type) && (op == opcode::add || op == opcode::subtract);
+  [[maybe_unused]] auto& out = get<Index>(r);
+
+  if constexpr (op == opcode::constant) {
+    broadcast(out, self.immediate);
+  } else if constexpr (is_scalar(self, Code::is_routine)) {
+    broadcast(out, context.inputs.uniform[Index]);
+  } else if constexpr (op == opcode::parameter) {
+    out = self.immediate == 0 ? context.first : context.second;
+  } else if constexpr (op == opcode::row) {
+    count_from(out, context.row);
+  } else if constexpr (op == opcode::column) {
+    load(out, context.inputs.array[Index]);
+  } else if constexpr (op == opcode::convert && first.op == opcode::column &&
+                       size_of(self.type) > size_of(first.type)) {
+    load_widened<native<first.type>>(out, context.inputs.array[a]);
+  } else if constexpr (op == opcode::gather) {
+    gather(out, context.inputs.array[Index], get<a>(r));
+  } else if constexpr (op == opcode::trap) {
+    out = get<a>(r);
+    context.inputs.trapped = context.inputs.trapped || any(get<b>(r));
+  } else if constexpr (op == opcode::fold) {
+    auto& total = get<Index>(context.totals);
+    call<Code, b>(total.lanes, total.lanes, total.live(get<a>(r), context), context.inputs);
+  } else if constexpr (kind_of(op) == category::aggregate) {
+    get<Index>(context.totals).add(get<a>(r), context);
+  } else if constexpr (kind_of(op) == category::routine) {
+    if constexpr (inlines_routines)
+      call_routine<op, Code::fuses>(out, get<a>(r), get < arity_of(op) == 2 ? b : a > (r));
+    else out = call_shared<op, Code::fuses>(get<a>(r), get < arity_of(op) == 2 ? b : a > (r));
+  } else if constexpr (kind_of(op) == category::rare) {
+    call_where<op>(out, get<a>(r), get<b>(r), get<c>(r));
+  } else if constexpr (op == opcode::select) {
+    constexpr auto zero = is_zero(Code::at[c]) ? zero_at::no : is_zero(second) ? zero_at::yes : zero_at::neither;
+    blend<zero>(out, get<a>(r), get<b>(r), get<c>(r));
+  } else if constexpr (op == opcode::fma) {
+    fuse<fusion::exact>(out, get<a>(r), get<b>(r), get<c>(r));
+  } else if constexpr (may_fuse && first.op == opcode::multiply && !is_scalar(first, Code::is_routine)) {
+    constexpr auto how = op == opcode::add ? fusion::add : fusion::subtract_addend;
+    fuse<how>(out, get<first.operands[0]>(r), get<first.operands[1]>(r), get<b>(r));
+  } else if constexpr (may_fuse && second.op == opcode::multiply && !is_scalar(second, Code::is_routine)) {
+    constexpr auto how = op == opcode::add ? fusion::add : fusion::subtract_product;
+    fuse<how>(out, get<second.operands[0]>(r), get<second.operands[1]>(r), get<a>(r));
+  } else if constexpr ((op == opcode::shift_left || op == opcode::shift_right) && second.op == opcode::constant) {
+    shift_by<op, static_cast<int>(second.immediate)>(out, get<a>(r));
+  } else if constexpr (arity_of(op) == 1) {
+    apply<op>(out, get<a>(r));
+  } else {
+    apply<op>(out, get<a>(r), get<b>(r));
+  }
+}
+
+template <class Code, class Registers, class Context, ir::id... Steps>
+WEFT_INLINE void evaluate_all(Registers& r, Context& context, std::integer_sequence<ir::id, Steps...> /*steps*/) {
+  // An array and not a fold expression, which Clang limits to 256 terms.
+  [[maybe_unused]] const bool in_order[] = {true, (evaluate<Code, Steps>(r, context), true)...};
+}
+
+/// The value of instruction `Root` for these parameters.
+template <class Code, ir::id Root, class Pack, class Leaves>
+WEFT_INLINE void call(Pack& out, const Pack& first, const Pack& second, Leaves& inputs) {
+  using steps = ids<Code::template steps<Root>>;
+  decltype(registers_for<Code, Pack::rows>(steps{})) r;
+  call_context<Pack, Leaves> context{first, second, inputs};
+  evaluate_all<Code>(r, context, steps{});
+  out = get<Root>(r);
+}

@@ -1,0 +1,86 @@
+// What Highway 1.0.3 lacks, or does differently from one target to the next.
+
+/// `vector`, which the compiler can no longer fuse or reassociate with what uses it.
+template <class V>
+WEFT_INLINE V sealed(V vector) {
+  WEFT_OPAQUE(vector.raw);
+  return vector;
+}
+
+/// Highway's Min is `a < b ? a : b` on x86, but on NEON it skips a NaN.
+template <class V>
+WEFT_INLINE V lesser(V a, V b) {
+  if constexpr (WEFT_X86 || !hwy::IsFloat<hn::TFromV<V>>()) return hn::Min(a, b);
+  else return hn::IfThenElse(hn::Lt(a, b), a, b);
+}
+
+template <class V>
+WEFT_INLINE V greater(V a, V b) {
+  if constexpr (WEFT_X86 || !hwy::IsFloat<hn::TFromV<V>>()) return hn::Max(a, b);
+  else return hn::IfThenElse(hn::Lt(b, a), a, b);
+}
+
+/// MulAdd rounds twice where the target has no fused instruction.
+template <class V>
+WEFT_INLINE V fused(V a, V b, V c) {
+  if constexpr (HWY_NATIVE_FMA) {
+    return hn::MulAdd(a, b, c);
+  } else {
+    using lanes = lane_array<hn::DFromV<V>>;
+    lanes out(a);
+    const lanes y(b);
+    const lanes z(c);
+    for (std::size_t i = 0; i < lanes::size; ++i) out.at[i] = std::fma(out.at[i], y.at[i], z.at[i]);
+    return out.vector();
+  }
+}
+
+/// The full products of the low 32 bits of each 64-bit lane.
+template <class V>
+WEFT_INLINE V multiply_low_halves(V a, V b) {
+  const hn::Repartition<std::uint32_t, hn::DFromV<V>> halves;
+  return hn::MulEven(hn::BitCast(halves, a), hn::BitCast(halves, b));
+}
+
+template <class V>
+WEFT_INLINE V multiply_high(V a, V b) {
+  const hn::DFromV<V> d;
+  const hn::Repartition<std::uint64_t, decltype(d)> wide;
+  const auto x = hn::BitCast(wide, a);
+  const auto y = hn::BitCast(wide, b);
+  const auto lows = hn::ShiftRight<32>(multiply_low_halves(x, y));
+  const auto highs = multiply_low_halves(hn::ShiftRight<32>(x), hn::ShiftRight<32>(y));
+  if constexpr (sizeof(hn::TFromV<V>) == 4) {
+    return hn::OddEven(hn::BitCast(d, highs), hn::BitCast(d, lows));
+  } else {
+    const auto first = hn::Add(multiply_low_halves(hn::ShiftRight<32>(x), y), lows);
+    const auto second = hn::Add(multiply_low_halves(x, hn::ShiftRight<32>(y)), hn::And(first, hn::Set(d, 0xffff'ffff)));
+    return hn::Add(highs, hn::Add(hn::ShiftRight<32>(first), hn::ShiftRight<32>(second)));
+  }
+}
+
+template <class V>
+WEFT_INLINE V divide_lanes(V a, V b) {
+  using lanes = lane_array<hn::DFromV<V>>;
+  lanes out(a);
+  const lanes divisors(b);
+  for (std::size_t i = 0; i < lanes::size; ++i) out.at[i] /= divisors.at[i];
+  return out.vector();
+}
+
+template <class D, class V>
+WEFT_INLINE hn::Vec<D> convert_lanes(D /*to*/, V vector) {
+  const lane_array<hn::DFromV<V>> in(vector);
+  lane_array<D> out;
+  for (std::size_t i = 0; i < in.size; ++i) out.at[i] = static_cast<hn::TFromD<D>>(in.at[i]);
+  return out.vector();
+}
+
+/// Adds each pair of neighbouring 16-bit lanes, in some pairing, to a 32-bit lane of `sums`.
+template <class Wide, class V>
+WEFT_INLINE Wide add_pairs(Wide sums, V vector) {
+  const hn::DFromV<Wide> wide;
+  auto more = hn::Zero(wide);
+  sums = hn::ReorderWidenMulAccumulate(wide, vector, hn::Set(hn::DFromV<V>{}, 1), sums, more);
+  return hn::Add(sums, more);
+}

@@ -1,0 +1,64 @@
+// Loads that widen, gathers, and the two kinds of store.
+
+/// Widening straight from memory saves the shuffles that would split a loaded vector.
+template <class From, class D, std::size_t... K>
+WEFT_INLINE void load_widened(vectors<D, K...>& out, const void* from) {
+  const hn::Rebind<From, D> narrow;
+  ((out.at[K] = convert_vector(D{}, hn::LoadU(narrow, static_cast<const From*>(from) + K * hn::MaxLanes(D{})))), ...);
+}
+
+template <class D, std::size_t... K, class Indices>
+WEFT_INLINE void gather(vectors<D, K...>& out, const void* array, const Indices& indices) {
+  using T = hn::TFromD<D>;
+  if constexpr (sizeof(T) >= sizeof(typename Indices::lane)) {
+    pack<hwy::MakeSigned<T>, Indices::rows> matching;
+    convert(matching, indices);
+    ((out.at[K] = hn::GatherIndex(D{}, static_cast<const T*>(array), matching.at[K])), ...);
+  } else {
+    typename Indices::lane positions[Indices::rows];
+    T elements[Indices::rows];
+    store(indices, positions);
+    for (std::size_t i = 0; i < Indices::rows; ++i) elements[i] = static_cast<const T*>(array)[positions[i]];
+    load(out, elements);
+  }
+}
+
+/// Stores the first `rows` rows and nothing after them.
+template <bool Ragged, class D, std::size_t... K>
+WEFT_INLINE void store_rows(const vectors<D, K...>& values, hn::TFromD<D>* to, std::size_t rows, bool streaming) {
+  using shape = vectors<D, K...>;
+  if (Ragged && rows < shape::rows) {
+    typename shape::lane all[shape::rows];
+    store(values, all);
+    std::memcpy(to, all, rows * sizeof(all[0]));
+  } else if constexpr (!Ragged && shape::lanes * sizeof(*to) == vector_bytes) {
+    if (streaming) (hn::Stream(values.at[K], D{}, to + K * shape::lanes), ...);
+    else store(values, to);
+  } else {
+    store(values, to);
+  }
+}
+
+/// Stores the lanes that `keep` selects, then rubbish up to a whole vector, and gives their number.
+template <class T, class V, class Mask>
+WEFT_INLINE std::size_t compress_vector(V vector, Mask keep, T* to) {
+  const hn::DFromV<V> d;
+  if constexpr (sizeof(T) == sizeof(hn::TFromV<V>)) {
+    return hn::CompressStore(vector, hn::RebindMask(d, keep), d, to);
+  } else {
+    const hn::Rebind<hwy::MakeUnsigned<T>, decltype(d)> narrow;
+    const auto kept = hn::TruncateTo(narrow, hn::Compress(vector, hn::RebindMask(d, keep)));
+    hn::StoreU(hn::BitCast(hn::Rebind<T, decltype(d)>{}, kept), hn::Rebind<T, decltype(d)>{}, to);
+    return hn::CountTrue(d, hn::RebindMask(d, keep));
+  }
+}
+
+/// Narrow lanes are compressed as 32-bit ones, which every target does well.
+template <class T, class Values, class D, std::size_t... K>
+WEFT_INLINE std::size_t compress(const Values& values, const masks<D, K...>& keep, T* to) {
+  pack<std::conditional_t<(sizeof(T) < 4), std::uint32_t, T>, Values::rows> wide;
+  convert(wide, values);
+  std::size_t count = 0;
+  ((count += compress_vector(wide.at[K], keep.at[K], to + count)), ...);
+  return count;
+}

@@ -1,0 +1,138 @@
+// The loop over a range of rows.
+
+/// The value of an instruction that is the same on every row.
+template <class Code, ir::id Index>
+WEFT_INLINE bits scalar_at(const leaves<Code>& inputs) {
+  if constexpr (Code::at[Index].op == opcode::constant) return Code::at[Index].immediate;
+  else return inputs.uniform[Index];
+}
+
+template <class Code, class Totals, bool Ragged>
+struct row_context {
+  static constexpr bool ragged = Ragged;
+  leaves<Code>& inputs;
+  Totals& totals;
+  std::uint64_t row;  ///< the first of this step
+  std::size_t done;   ///< the rows before this step, in this call
+  std::size_t rows;   ///< in this step
+};
+
+template <class Code, ir::id Index, class Total, class Room>
+WEFT_INLINE void start(Total& total, [[maybe_unused]] const leaves<Code>& inputs, [[maybe_unused]] Room& room) {
+  constexpr ir::instruction self = Code::at[Index];
+  if constexpr (self.op == opcode::fold) total.start(scalar_at<Code, self.operands[2]>(inputs));
+  else if constexpr (is_float(self.type)) total.start(get<Index>(room));
+  else total.start();
+}
+
+/// Stores one step of one output, and gives the rows stored.
+template <class Code, ir::id Index, class Registers, class Context>
+WEFT_INLINE std::size_t emit(Registers& r, const Context& context, void* output, std::size_t written, bool streaming) {
+  constexpr ir::instruction self = Code::at[Index];
+  using T = native<self.type>;
+  const auto& values = get<self.operands[0]>(r);
+  if constexpr (ir::filters(Code::view)) {
+    auto keep = as_masks<(sizeof(T) < 4 ? 4 : sizeof(T)), std::remove_cvref_t<decltype(values)>::rows>(
+        get<self.operands[1]>(r));
+    if constexpr (Context::ragged) keep_first(keep, context.rows);
+    return compress(values, keep, static_cast<T*>(output) + written);
+  } else {
+    store_rows<Context::ragged>(values, static_cast<T*>(output) + written, context.rows, streaming);
+    return context.rows;
+  }
+}
+
+template <class Code, ir::id Index, class Totals>
+WEFT_INLINE void report(Totals& totals, [[maybe_unused]] const sources& from, bits* results) {
+  constexpr ir::id source = Code::at[Index].operands[0];
+  constexpr bits position = Code::at[Index].immediate;
+  auto& total = get<source>(totals);
+  if constexpr (Code::at[source].op == opcode::fold) {
+    native<Code::at[source].type> lanes[std::remove_cvref_t<decltype(total)>::room];
+    total.spill(lanes);
+    results[position] = baseline::fold_lanes<Code, source>(from, lanes, decltype(total.lanes)::rows, results);
+  } else {
+    results[position] = total.finish();
+  }
+}
+
+template <class Code, std::size_t Rows, bool Ragged, class = ids<Code::columns>, class = ids<Code::aggregates>,
+          class = ids<Code::float_sums>, class = ids<Code::stores>, class = ids<Code::results>>
+struct sweep;
+
+/// Unless `Ragged`, the loop takes only a multiple of `Rows` rows.
+template <class Code, std::size_t Rows, bool Ragged, ir::id... Columns, ir::id... Aggregates, ir::id... FloatSums,
+          ir::id... Stores, ir::id... Results>
+struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
+             std::integer_sequence<ir::id, Aggregates...>, std::integer_sequence<ir::id, FloatSums...>,
+             std::integer_sequence<ir::id, Stores...>, std::integer_sequence<ir::id, Results...>> {
+  using steps = ids<Code::template steps<>>;
+  using accumulators = file<slot<Aggregates, typename decltype(accumulator_for<Code, Aggregates, Rows>())::type>...>;
+  template <ir::id Index>
+  static constexpr std::size_t size_at = Code::form.lane_size[Index];
+
+  static std::size_t run(const sources& from, std::uint64_t first, std::size_t count,
+                         [[maybe_unused]] void* const* outputs, bits* results) {
+    leaves<Code> inputs(from, ids<Code::uniforms>{}, ids<Code::arrays>{});
+    ((inputs.array[Columns] += first * size_at<Columns>), ...);
+    [[maybe_unused]] void* const targets[] = {outputs[Code::at[Stores].immediate]..., nullptr};
+    [[maybe_unused]] const bool streaming = from.streaming;
+
+    // What is indexed at run time lives apart from the accumulators, or they could not stay in registers.
+    [[maybe_unused]] file<slot<FloatSums, sum_lanes<native<Code::at[Code::at[FloatSums].operands[0]].type>>>...> room;
+    [[maybe_unused]] file<slot<Columns, char[Rows * size_at<Columns>]>...> spare;
+    accumulators totals;
+    (start<Code, Aggregates>(get<Aggregates>(totals), inputs, room), ...);
+
+    std::size_t written = 0;
+    for (std::size_t done = 0; done < count;) {
+      const std::size_t end = sizeof...(FloatSums) > 0 && count - done > sum_block_rows ? done + sum_block_rows : count;
+      do {
+        row_context<Code, accumulators, Ragged> context{inputs, totals, first + done, done, Rows};
+        if constexpr (Ragged) {
+          if (end - done < Rows) [[unlikely]] {
+            context.rows = end - done;
+            ((inputs.array[Columns] = pad(get<Columns>(spare), Rows * size_at<Columns>, inputs.array[Columns],
+                                          context.rows * size_at<Columns>)),
+             ...);
+          }
+        }
+        decltype(registers_for<Code, Rows>(steps{})) r;
+        evaluate_all<Code>(r, context, steps{});
+        // A step that faults stores nothing, so an output that is also an input still shows what went wrong.
+        if ((halted<Aggregates>(totals) || ...)) [[unlikely]] {
+          count = 0;
+          break;
+        }
+        [[maybe_unused]] std::size_t stored = 0;
+        ((stored = emit<Code, Stores>(r, context, targets[Code::at[Stores].immediate], written, streaming)), ...);
+        written += stored;
+        ((inputs.array[Columns] += Rows * size_at<Columns>), ...);
+        done += Rows;
+      } while (done < end);
+      (get<FloatSums>(totals).end_block(), ...);
+    }
+
+    if (sizeof...(Stores) > 0 && streaming) hwy::FlushStream();
+    results[ir::fault_position] = ir::no_row;
+    (report<Code, Results>(totals, from, results), ...);
+    if (inputs.trapped) results[ir::fault_position] = 0;
+    return written;
+  }
+
+ private:
+  template <ir::id Index>
+  WEFT_INLINE static bool halted([[maybe_unused]] accumulators& totals) {
+    if constexpr (Code::at[Index].op != opcode::search || Code::at[Index].immediate != ir::halts) return false;
+    else return get<Index>(totals).found != ir::no_row;
+  }
+};
+
+/// The loop for any number of rows.
+template <class Code>
+inline constexpr sweep_function ragged_sweep =
+    &sweep<Code, Code::form.ragged_step(vector_bytes, inlines_routines), true>::run;
+
+/// The loop for a multiple of `widest_step` rows.
+template <class Code>
+inline constexpr sweep_function whole_sweep = &sweep<Code, Code::form.whole_step(vector_bytes), false>::run;

@@ -1,0 +1,103 @@
+// The two ways to run a loop that stores rows: straight into the outputs, or through a small scratch area.
+#pragma once
+
+#include <weft/cpu/schedule.hpp>
+
+#include <atomic>
+#include <cstring>
+#include <memory>
+#include <thread>
+
+namespace weft::detail::cpu::inline WEFT_BUILD {
+inline constexpr std::size_t cache_line = 64;
+
+/// Outputs of this many bytes would leave the cache before anything read them, so their stores bypass it. That saves
+/// reading each line before it is overwritten.
+inline constexpr std::uint64_t streaming_bytes = 32 << 20;
+
+/// Stores every row at its own place. The rows before the first output's first whole cache line go on their own, so
+/// that no later store straddles two lines.
+inline void store_in_place(const loop& code, sources& from, const ir::frame& frame, bits* results) {
+  const schedule plan(code, from);
+  const auto offset_of = [&](std::size_t output, std::uint64_t row) {
+    return (reinterpret_cast<std::uintptr_t>(frame.outputs[output]) + row * code.output_sizes[output]) % cache_line;
+  };
+  const std::size_t head =
+      frame.rows < 4 * widest_step ? 0 : (cache_line - offset_of(0, 0)) % cache_line / code.output_sizes[0];
+  if (head != 0) {
+    plan.run(0, head, frame.outputs, results);
+    if (plan.halted(results)) return;
+  }
+  from.streaming = !frame.in_place && frame.rows * code.output_sizes[0] >= streaming_bytes;
+  for (std::size_t i = 0; i < code.output_sizes.size(); ++i) from.streaming = from.streaming && offset_of(i, head) == 0;
+  plan.run(head, frame.rows - head, frame.outputs, results);
+}
+
+/// Stores rows in order when their places are not known beforehand, in one pass. Each thread takes the next chunk,
+/// runs it into its own scratch, and learns where it goes from the thread that took the chunk before.
+class staged_store {
+ public:
+  staged_store(const loop& code, const sources& from, const ir::frame& frame) : plan_(code, from), frame_(frame) {
+    for (const unsigned size : code.output_sizes) row_bytes_ += size;
+  }
+
+  /// Gives the rows stored.
+  std::uint64_t run(bits* results) {
+    // Alone, a thread keeps its scratch in the first-level cache. Together, longer chunks mean fewer hand-overs.
+    const unsigned threads = plan_.threads_for(frame_.rows, frame_.rows / rows_in(64 << 10));
+    chunk_rows_ = rows_in(threads == 1 ? 8 << 10 : 64 << 10);
+    const auto scratch = std::make_unique_for_overwrite<char[]>(threads * scratch_rows() * row_bytes_ + cache_line);
+    scratch_ = scratch.get() + (cache_line - reinterpret_cast<std::uintptr_t>(scratch.get()) % cache_line);
+    if (threads == 1) work();
+    else thread_pool::instance().run(threads, [](void* self) { static_cast<staged_store*>(self)->work(); }, this);
+    results[ir::fault_position] = fault_;
+    return written_;
+  }
+
+ private:
+  [[nodiscard]] std::size_t rows_in(std::size_t bytes) const {
+    const std::size_t rows = std::bit_floor(bytes / row_bytes_);
+    return rows < widest_step ? widest_step : rows > plan_.code().chunk_rows ? plan_.code().chunk_rows : rows;
+  }
+  [[nodiscard]] std::size_t scratch_rows() const { return chunk_rows_ + widest_step; }
+
+  void work() {
+    const ieee_mode mode;
+    const auto sizes = plan_.code().output_sizes;
+    void* columns[ir::most_outputs];
+    char* room = scratch_ + workers_++ * scratch_rows() * row_bytes_;
+    for (std::size_t i = 0; i < sizes.size(); room += scratch_rows() * sizes[i++]) columns[i] = room;
+
+    for (std::uint64_t first = next_.fetch_add(chunk_rows_); first < frame_.rows;
+         first = next_.fetch_add(chunk_rows_)) {
+      bits results[ir::most_results];
+      const std::size_t count = frame_.rows - first < chunk_rows_ ? frame_.rows - first : chunk_rows_;
+      const std::size_t kept = plan_.chunk(first, count, columns, 0, results);
+
+      // The chunk before was taken by a thread that is running, so this wait ends.
+      while (turn_.load(std::memory_order_acquire) != first) std::this_thread::yield();
+      if (fault_ == ir::no_row) fault_ = results[ir::fault_position];
+      const bool sound = fault_ == ir::no_row;
+      const std::uint64_t place = written_;
+      written_ += kept;
+      if (sound && frame_.sink != nullptr) frame_.sink->take(frame_.sink->state, columns, kept);
+      turn_.store(first + chunk_rows_, std::memory_order_release);
+
+      if (!sound) return;
+      for (std::size_t i = 0; kept != 0 && frame_.sink == nullptr && i < sizes.size(); ++i)
+        std::memcpy(static_cast<char*>(frame_.outputs[i]) + place * sizes[i], columns[i], kept * sizes[i]);
+    }
+  }
+
+  schedule plan_;
+  const ir::frame& frame_;
+  std::size_t row_bytes_ = 0;
+  std::size_t chunk_rows_ = 0;
+  char* scratch_ = nullptr;
+  std::atomic<std::size_t> workers_ = 0;
+  alignas(cache_line) std::atomic<std::uint64_t> next_ = 0;  ///< the first row that no thread has taken
+  std::atomic<std::uint64_t> turn_ = 0;  ///< the first row of the chunk whose thread owns what follows
+  std::uint64_t written_ = 0;
+  bits fault_ = ir::no_row;
+};
+}  // namespace weft::detail::cpu::inline WEFT_BUILD

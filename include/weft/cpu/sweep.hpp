@@ -1,0 +1,91 @@
+// What the vector loops of all targets share: how they are called, and the scalar work at their two ends.
+#pragma once
+
+#include <weft/core/platform.hpp>
+#include <weft/cpu/shape.hpp>
+
+#include <cstring>
+
+namespace weft::detail::cpu {
+/// What every call of a loop in one run reads.
+struct sources {
+  const bits* scalars = nullptr;
+  const bits* uniforms = nullptr;  ///< by instruction; set only if the table computes any
+  const void* const* arrays = nullptr;
+  bool streaming = false;  ///< stores bypass the cache; the outputs of a whole range are then aligned to 64 bytes
+};
+
+/// Runs `count` rows from `first`, stores at the start of `outputs`, fills `results` and gives the rows stored.
+/// A filter may write up to one step of rubbish after those rows.
+using sweep_function = std::size_t (*)(const sources& from, std::uint64_t first, std::size_t count,
+                                       void* const* outputs, bits* results);
+
+/// Adds the results of later rows to those of earlier ones.
+using merge_function = void (*)(const sources& from, bits* earlier, const bits* later);
+
+template <class T>
+struct alignas(64) sum_lanes {
+  static constexpr std::size_t count = sum_lane_bytes / sizeof(T);
+  T block[count];
+  T total[count];
+};
+
+template <ir::id Index, class T>
+struct slot {
+  T value;
+};
+
+/// Values of any types, by instruction. Once all is inlined, the compiler takes it apart into registers.
+template <class... Slots>
+struct file : Slots... {};
+
+template <ir::id Index, class T>
+WEFT_INLINE T& get(slot<Index, T>& each) {
+  return each.value;
+}
+
+/// The scalars and pointers that a loop reads, copied to where no store can alias them.
+template <class Code>
+struct leaves {
+  bits uniform[Code::size];
+  const char* array[Code::size];
+  bool trapped = false;
+
+  template <ir::id... Uniforms, ir::id... Arrays>
+  WEFT_INLINE leaves([[maybe_unused]] const sources& from, std::integer_sequence<ir::id, Uniforms...>,
+                     std::integer_sequence<ir::id, Arrays...>) {
+    constexpr bool computed = Code::form.computes_uniforms;
+    [[maybe_unused]] const bool expansion[] = {
+        computed,
+        (uniform[Uniforms] = computed ? from.uniforms[Uniforms] : from.scalars[Code::at[Uniforms].immediate], true)...,
+        (array[Arrays] = static_cast<const char*>(from.arrays[Code::at[Arrays].immediate]), true)...};
+  }
+};
+
+inline namespace WEFT_BUILD {
+/// Copies the last rows of a column to `spare` and fills it up with zeros, so that no load passes the column's end.
+WEFT_OUTLINE inline const char* pad(char* spare, std::size_t capacity, const char* rows, std::size_t bytes) {
+  std::memset(spare, 0, capacity);
+  std::memcpy(spare, rows, bytes);
+  return spare;
+}
+
+/// Adds each half of the lanes to the other until one is left.
+template <std::size_t Count, class T>
+WEFT_INLINE T add_halves(const T* lanes) {
+  if constexpr (Count == 1) {
+    return lanes[0];
+  } else {
+    T halved[Count / 2];
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < Count / 2; ++i) halved[i] = lanes[i] + lanes[i + Count / 2];
+    return add_halves<Count / 2>(halved);
+  }
+}
+
+template <class T>
+WEFT_OUTLINE bits total_of(const sum_lanes<T>& lanes) {
+  return to_bits(static_cast<double>(add_halves<sum_lanes<T>::count>(lanes.total)));
+}
+}  // namespace WEFT_BUILD
+}  // namespace weft::detail::cpu

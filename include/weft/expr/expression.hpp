@@ -1,0 +1,88 @@
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/expr/node.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace weft {
+/// A computation that has not run yet: what a lambda's parameters are, and what operators on them give. It holds its
+/// operands by value. Name it with `auto`; `value_type` is the type of what it computes.
+template <class Node>
+struct [[nodiscard]] expression {
+  using value_type = typename Node::type;
+  Node node;
+
+  // NOLINTNEXTLINE(google-explicit-constructor): it exists to explain every conversion to bool
+  template <std::same_as<bool> Bool>
+  constexpr operator Bool() const {
+    static_assert(detail::never<Bool>,
+                  "A weft expression has no value yet for a native if or ?: to test; write "
+                  "weft::if_else(condition, a, b).");
+    return false;
+  }
+};
+}  // namespace weft
+
+namespace weft::detail::expr {
+/// Gives the tree of anything that can stand in an expression. Buffers add a specialisation.
+template <class T>
+struct operand_traits {};
+
+template <class Node>
+struct operand_traits<expression<Node>> {
+  static constexpr const Node& tree(const expression<Node>& operand) { return operand.node; }
+};
+
+template <class T>
+concept plain_value = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+template <plain_value T>
+struct operand_traits<T> {
+  static_assert(element<T>,
+                "weft computes on bool, characters, integers of up to 64 bits, enums, float and double; convert the "
+                "value to one of them.");
+  using type = std::conditional_t<element<T>, T, double>;
+  static constexpr literal<type> tree(T operand) { return {static_cast<type>(operand)}; }
+};
+
+/// An expression, a buffer or a plain value.
+template <class T>
+concept operand = requires(const T& given) { operand_traits<T>::tree(given); };
+
+/// Operands that C++'s own operators do not take.
+template <class... Ts>
+concept lazy_operands = (!plain_value<Ts> || ...) && (operand<Ts> && ...);
+
+template <operand T>
+using tree_of = std::remove_cvref_t<decltype(operand_traits<T>::tree(std::declval<const T&>()))>;
+
+template <operand T>
+using type_of = typename tree_of<T>::type;
+
+/// The most nodes in a tree. Lowering recurses once for each level, and compilers stop at a depth of 512.
+inline constexpr std::size_t most_nodes = 800;
+
+/// A class, so that the message comes once however many expressions are too large.
+template <bool Fits>
+struct size_check {
+  static_assert(Fits,
+                "This expression has over 800 nodes, because a value that is used twice is copied; share it with "
+                "weft::let(value, [](auto name) { return ...; }).");
+};
+
+/// `node` as an expression, unless it is too large.
+template <class Node>
+constexpr auto bounded(Node node) {
+  [[maybe_unused]] constexpr size_check<Node::holds.nodes <= most_nodes> checked;
+  if constexpr (Node::holds.nodes <= most_nodes) return expression<Node>{std::move(node)};
+  else return expression<literal<typename Node::type>>{};
+}
+
+template <element T, auto Rule, operand... Operands>
+constexpr auto apply(const Operands&... operands) {
+  using tuple = boost::hana::basic_tuple<tree_of<Operands>...>;
+  return bounded(application<T, Rule, tree_of<Operands>...>{tuple{operand_traits<Operands>::tree(operands)...}});
+}
+}  // namespace weft::detail::expr

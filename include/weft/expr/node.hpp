@@ -1,0 +1,134 @@
+// The nodes of an expression tree. A tree's type gives its table, and its value gives that table's arguments.
+//
+// Each node has an element `type`, a `census`, `collect`, which hands over the scalars and arrays in its leaves, and
+// `lower`, which records it and meets those leaves in the same order.
+#pragma once
+
+#include <weft/core/array.hpp>
+#include <weft/ir/rules/conversion.hpp>
+#include <weft/ir/rules/indexing.hpp>
+
+#include <boost/hana/basic_tuple.hpp>
+#include <utility>
+
+namespace weft::detail::expr {
+/// How many of each thing a tree holds.
+struct census {
+  std::size_t nodes = 0;
+  std::size_t scalars = 0;
+  std::size_t arrays = 0;
+  std::size_t columns = 0;  ///< the arrays that are read row by row
+
+  friend constexpr census operator+(census a, census b) {
+    return {a.nodes + b.nodes, a.scalars + b.scalars, a.arrays + b.arrays, a.columns + b.columns};
+  }
+};
+
+/// Where `collect` puts the next scalar and the next array.
+struct collector {
+  bits* scalars = nullptr;
+  array_ref* arrays = nullptr;
+};
+
+/// What `lower` needs besides the names that `let` has bound.
+struct lowering {
+  ir::recorder into;
+  bits scalars = 0;  ///< the arguments met so far
+  bits arrays = 0;
+  const bits* literals = nullptr;      ///< if set, the next leaves are constants, and these are their values
+  const ir::value* columns = nullptr;  ///< what the placeholders stand for
+
+  constexpr ir::value next_scalar(scalar type) {
+    if (literals != nullptr) return into.constant(type, *literals++);
+    return ir::cast(type, into.leaf(opcode::argument, stored_type(type), scalars++));
+  }
+};
+
+/// The names that no `let` surrounds: none.
+struct outermost {};
+
+/// A literal or a captured value.
+template <element T>
+struct literal {
+  using type = T;
+  static constexpr census holds{.nodes = 1, .scalars = 1};
+  T value;
+
+  constexpr void collect(collector& out) const { *out.scalars++ = to_bits(value); }
+  static constexpr ir::value lower(lowering& state, const auto& /*scope*/) { return state.next_scalar(scalar_of<T>); }
+};
+
+/// A parameter of a stage's lambda.
+template <std::size_t Index, element T>
+struct placeholder {
+  using type = T;
+  static constexpr census holds{.nodes = 1};
+
+  constexpr void collect(collector& /*out*/) const {}
+  static constexpr ir::value lower(lowering& state, const auto& /*scope*/) { return state.columns[Index]; }
+};
+
+template <element T>
+struct row_number {
+  using type = T;
+  static constexpr census holds{.nodes = 1};
+
+  constexpr void collect(collector& /*out*/) const {}
+  static constexpr ir::value lower(lowering& state, const auto& /*scope*/) {
+    return state.into.leaf(opcode::row, scalar_of<T>);
+  }
+};
+
+/// An array, read row by row.
+template <element T>
+struct column {
+  using type = T;
+  static constexpr census holds{.nodes = 1, .arrays = 1, .columns = 1};
+  array_ref array;
+
+  void collect(collector& out) const { *out.arrays++ = array; }
+  static constexpr ir::value lower(lowering& state, const auto& /*scope*/) {
+    return ir::cast(scalar_of<T>, state.into.leaf(opcode::column, stored_type(scalar_of<T>), state.arrays++));
+  }
+};
+
+/// An array, read at an index.
+template <element T, class Index>
+struct subscript {
+  using type = T;
+  static constexpr census holds = Index::holds + census{.nodes = 1, .scalars = 1, .arrays = 1};
+  array_ref array;
+  Index index;
+
+  void collect(collector& out) const {
+    index.collect(out);
+    *out.scalars++ = array.size;
+    *out.arrays++ = array;
+  }
+  static constexpr ir::value lower(lowering& state, const auto& scope) {
+    const ir::value position = Index::lower(state, scope);
+    return ir::element_at(scalar_of<T>, state.arrays++, state.next_scalar(scalar::u64), position);
+  }
+};
+
+/// An operator or function. `Rule` records it, given the type of its result and the values of its operands.
+template <element T, auto Rule, class... Operands>
+struct application {
+  using type = T;
+  static constexpr census holds = (census{.nodes = 1} + ... + Operands::holds);
+  boost::hana::basic_tuple<Operands...> operands;
+
+  constexpr void collect(collector& out) const {
+    boost::hana::at_c<0>(operands).collect(out);
+    if constexpr (sizeof...(Operands) > 1) boost::hana::at_c<1>(operands).collect(out);
+    if constexpr (sizeof...(Operands) > 2) boost::hana::at_c<2>(operands).collect(out);
+  }
+
+  static constexpr ir::value lower(lowering& state, const auto& scope) {
+    const ir::value values[] = {Operands::lower(state, scope)...};  // braces fix the order
+    if constexpr (sizeof...(Operands) == 1) return Rule(scalar_of<T>, values[0]);
+    else if constexpr (sizeof...(Operands) == 2) return Rule(scalar_of<T>, values[0], values[1]);
+    else return Rule(scalar_of<T>, values[0], values[1], values[2]);
+  }
+};
+}  // namespace weft::detail::expr

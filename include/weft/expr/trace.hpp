@@ -1,0 +1,110 @@
+// Calls a stage's lambda on placeholders, during compilation if it can be, and lowers what comes back.
+#pragma once
+
+#include <weft/expr/expression.hpp>
+
+#include <array>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail::expr {
+template <class First, class... Rest>
+struct type_list {
+  using first = First;
+  static constexpr std::size_t size = 1 + sizeof...(Rest);
+};
+
+/// What a lambda returned, as one tree for each column.
+template <class Result>
+struct forest {
+  static_assert(never<Result>, "A stage's lambda returns an expression or a number, or a std::tuple of them.");
+  using types = type_list<bool>;
+  static constexpr census holds{};
+  static constexpr void collect(const auto& /*result*/, collector& /*out*/) {}
+  static constexpr std::array<ir::value, 1> lower(lowering& state) { return {state.into.constant(false)}; }
+};
+
+template <operand Result>
+struct forest<Result> {
+  using types = type_list<type_of<Result>>;
+  static constexpr census holds = tree_of<Result>::holds;
+  static constexpr void collect(const Result& result, collector& out) {
+    operand_traits<Result>::tree(result).collect(out);
+  }
+  static constexpr std::array<ir::value, 1> lower(lowering& state) {
+    return {tree_of<Result>::lower(state, outermost{})};
+  }
+};
+
+template <operand... Results>
+  requires(sizeof...(Results) > 0)
+struct forest<std::tuple<Results...>> {
+  using types = type_list<type_of<Results>...>;
+  static constexpr census holds = (tree_of<Results>::holds + ...);
+  static constexpr void collect(const std::tuple<Results...>& results, collector& out) {
+    std::apply([&](const Results&... each) { (forest<Results>::collect(each, out), ...); }, results);
+  }
+  static constexpr std::array<ir::value, sizeof...(Results)> lower(lowering& state) {
+    return {tree_of<Results>::lower(state, outermost{})...};
+  }
+};
+
+template <class Function, class Columns, class = std::make_index_sequence<Columns::size>>
+struct invocation;
+
+template <class Function, class... Ts, std::size_t... Is>
+struct invocation<Function, type_list<Ts...>, std::index_sequence<Is...>> {
+  static constexpr bool valid = std::invocable<Function&, expression<placeholder<Is, Ts>>...>;
+  static_assert(valid, "A stage's lambda takes one parameter for each column; declare each of them auto.");
+
+  static constexpr auto call(Function& function) {
+    if constexpr (valid) return function(expression<placeholder<Is, Ts>>{}...);
+    else return false;
+  }
+};
+
+/// `Function` applied to columns of the types in `Columns`.
+template <class Function, class Columns>
+class trace {
+  using caller = invocation<Function, Columns>;
+  using trees = forest<decltype(caller::call(std::declval<Function&>()))>;
+  static_assert(
+      trees::holds.columns == 0,
+      "A lambda cannot use a whole buffer; pass it to weft::from as another column, or index weft::view(buffer).");
+
+  template <std::default_initializable Stateless>
+  static constexpr std::array<bits, trees::holds.scalars + 1> literals() {
+    std::array<bits, trees::holds.scalars + 1> values{};
+    collector out{values.data()};
+    Stateless function{};
+    trees::collect(caller::call(function), out);
+    return values;
+  }
+
+  template <class F>
+  static constexpr bool runs_at_compile_time = std::is_empty_v<F> && trees::holds.arrays == 0 &&
+                                               requires { typename std::integral_constant<bits, literals<F>()[0]>; };
+
+ public:
+  /// Whether the lambda captures nothing and reads nothing that may change, so that its numbers are constants.
+  static constexpr bool is_fixed = runs_at_compile_time<Function>;
+  using types = typename trees::types;
+  static constexpr bool valid = caller::valid;
+  static constexpr census holds = is_fixed ? census{} : trees::holds;
+
+  static void collect([[maybe_unused]] Function& function, [[maybe_unused]] collector& out) {
+    if constexpr (!is_fixed) trees::collect(caller::call(function), out);
+  }
+
+  static constexpr auto lower(lowering& state, const ir::value* columns) {
+    std::array<bits, trees::holds.scalars + 1> values{};
+    if constexpr (is_fixed) values = literals<Function>();
+    state.columns = columns;
+    state.literals = is_fixed ? values.data() : nullptr;
+    const auto lowered = trees::lower(state);
+    state.literals = nullptr;
+    return lowered;
+  }
+};
+}  // namespace weft::detail::expr

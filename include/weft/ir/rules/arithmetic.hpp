@@ -1,0 +1,56 @@
+// The remaining operators and functions on numbers. Each takes the type of its result first.
+#pragma once
+
+#include <weft/ir/rules/conversion.hpp>
+
+namespace weft::detail::ir {
+/// The operation itself, on operands converted to the type of the result.
+template <opcode Op>
+constexpr value of_one(scalar type, value a) {
+  return unary(Op, cast(type, a));
+}
+
+template <opcode Op>
+constexpr value of_two(scalar type, value a, value b) {
+  a = cast(type, a);
+  return binary(Op, a, cast(type, b));
+}
+
+constexpr value fused(scalar type, value a, value b, value c) {
+  a = cast(type, a);
+  b = cast(type, b);
+  return fma(a, b, cast(type, c));
+}
+
+/// The count is masked to the width of the type.
+template <opcode Op>
+constexpr value shift(scalar type, value a, value count) {
+  a = cast(type, a);
+  return binary(Op, a, cast(type, count) & (width_of(type) - 1));
+}
+
+constexpr value magnitude(scalar type, value x) {
+  x = cast(type, x);
+  if (is_float(type)) return absolute(x);
+  return is_signed(type) ? greater(x, -x) : x;
+}
+
+/// Ties go away from zero. Adding the float just below a half cannot carry a smaller fraction over.
+constexpr value round_away(scalar type, value x) {
+  x = cast(type, x);
+  const bits half = type == scalar::f32 ? to_bits(0.5F) : to_bits(0.5);
+  return trunc(x + with_sign_of(x, constant_like(x, half - 1)));
+}
+
+constexpr value is_nan(scalar /*type*/, value x) { return stored(x) != stored(x); }
+
+constexpr value is_finite(scalar /*type*/, value x) {
+  return is_float(x.type) ? absolute(x) < constant_like(x, infinity(x.type)) : stored(x) == stored(x);
+}
+
+/// Counts in the operand's own width.
+constexpr value count_ones(scalar type, value x) {
+  const value word = convert(size_of(x.type) == 8 ? scalar::u64 : scalar::u32, encoding(stored(x)));
+  return convert(type, unary(opcode::popcount, word));
+}
+}  // namespace weft::detail::ir

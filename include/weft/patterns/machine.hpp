@@ -1,0 +1,55 @@
+// What the patterns need to know of a device, and how they divide rows among its threads.
+#pragma once
+
+#include <weft/core/capabilities.hpp>
+#include <weft/ir/table.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::detail::patterns {
+struct machine {
+  /// A power of two. It is 1 on a CPU, where a thread should stream through a long run of rows by itself.
+  unsigned group_size = 256;
+  /// The threads that can shuffle values among themselves; 0 if none can.
+  unsigned warp_size = 0;
+
+  static constexpr machine of(dialect language) { return {.warp_size = language == dialect::cuda ? 32U : 0U}; }
+};
+
+/// A group takes a tile of rows at a time, in which each thread has `batches` runs of `run` neighbouring rows.
+struct tiling {
+  unsigned group_size = 1;
+  unsigned run = 1;
+  unsigned batches = 1;
+
+  [[nodiscard]] constexpr unsigned tile_rows() const { return group_size * run * batches; }
+};
+
+/// The most bytes that a GPU thread loads or stores in one instruction.
+inline constexpr unsigned widest_access = 16;
+
+/// The most rows of a tile that one thread takes. The code for a row is repeated for each, so long code gets fewer.
+constexpr unsigned rows_per_thread(ir::table_view code) {
+  std::size_t length = 0;
+  for (const ir::instruction& each : code)
+    if (each.varies == ir::variation::row) length += kind_of(each.op) == category::routine ? 24 : 1;
+  return length <= 32 ? 16 : length <= 64 ? 8 : length <= 256 ? 4 : 2;
+}
+
+/// For work whose order is free: on a GPU, neighbouring threads make neighbouring accesses of the widest kind.
+constexpr tiling free_tiling(ir::table_view code, const machine& target) {
+  unsigned widest = 1;
+  for (const ir::instruction& each : code)
+    if (each.op == opcode::column || each.op == opcode::store) widest = std::max(widest, size_of(each.type));
+  const unsigned rows = rows_per_thread(code);
+  const unsigned run = std::min(rows, target.group_size == 1 ? 8 : widest_access / widest);
+  return {target.group_size, run, std::min(rows / run, 4U)};
+}
+
+/// For work that keeps order: a thread's rows are all neighbours. With eight of them, the staging areas for all four
+/// element sizes fit the 32 KiB of shared memory that OpenCL guarantees.
+constexpr tiling ordered_tiling(ir::table_view code, const machine& target) {
+  return {target.group_size, std::min(rows_per_thread(code), 8U), 1};
+}
+}  // namespace weft::detail::patterns

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <weft/query/sources.hpp>
+
+namespace weft::detail {
+/// One column from each of `Parts`, side by side.
+template <class... Parts>
+struct zip_recipe {
+  using columns = expr::type_list<typename Parts::columns::first...>;
+  static constexpr expr::census holds = (Parts::holds + ...);
+  static constexpr bool filtered = false;
+
+  static constexpr flow<sizeof...(Parts)> lower(expr::lowering& state) {
+    return {state.into.constant(true), {Parts::lower(state).columns[0]...}};
+  }
+};
+
+inline namespace WEFT_BUILD {
+template <array_like Array>
+auto as_pipeline(Array&& array) {
+  return pipeline(source_of(expr::column<element_of<Array>>{readable(std::forward<Array>(array))}));
+}
+
+template <class Node>
+auto as_pipeline(const expression<Node>& values) {
+  static_assert(Node::holds.columns > 0,
+                "This expression has no buffer to give it a length; write weft::repeat or weft::iota instead.");
+  return pipeline(source_of(values.node));
+}
+
+template <class Recipe, class Options>
+auto as_pipeline(const pipeline<Recipe, Options>& rows) {
+  static_assert(Recipe::columns::size == 1,
+                "from takes a pipeline of one column; select one, or add the others in a select.");
+  return rows;
+}
+
+/// A filter's rows have no places until it has run, so it runs before it is set beside other columns.
+template <class Recipe, class Options>
+auto unfiltered(const pipeline<Recipe, Options>& rows) {
+  if constexpr (!Recipe::filtered || Recipe::columns::size != 1) {
+    return rows;
+  } else {
+    auto stored = source_of(expr::column<typename Recipe::columns::first>{readable(rows.to_buffer())});
+    stored.bound.placement = pipeline_access::query_of(rows).bound.placement;
+    return pipeline(std::move(stored));
+  }
+}
+
+/// An option holds for the whole only if every part has it, so that no part loses a guarantee.
+template <class... Recipes, class... Options>
+auto zip(const pipeline<Recipes, Options>&... parts) {
+  query<zip_recipe<Recipes...>> whole{};
+  expr::collector out = whole.bound.start();
+  bool first = true;
+  const auto add = [&](const auto& part) {
+    if (std::exchange(first, false)) whole.bound.rows = part.rows;
+    if (part.rows != whole.bound.rows) unequal_lengths(whole.bound.rows, part.rows);
+    if (part.placement && whole.bound.placement && *part.placement != *whole.bound.placement)
+      fail("columns must be on one device, but one is on ", whole.bound.placement->name(), " and another on ",
+           part.placement->name());
+    if (part.placement) whole.bound.placement = part.placement;
+    part.collect(out);
+  };
+  (add(pipeline_access::query_of(parts).bound), ...);
+  return pipeline<zip_recipe<Recipes...>, options<(Options::fast_math && ...), (Options::unchecked && ...)>>(
+      std::move(whole));
+}
+
+template <class T>
+concept column_source = requires(T&& given) { detail::as_pipeline(std::forward<T>(given)); };
+}  // namespace WEFT_BUILD
+}  // namespace weft::detail
+
+namespace weft::inline WEFT_BUILD {
+/// A pipeline with one column for each argument: a range, a buffer, an array expression or a one-column pipeline.
+/// A contiguous lvalue is borrowed and an rvalue is owned; any other range is copied now. Throws if the lengths differ.
+template <detail::column_source First, detail::column_source... Rest>
+[[nodiscard]] auto from(First&& first, Rest&&... rest) {
+  if constexpr (sizeof...(Rest) == 0) return detail::as_pipeline(std::forward<First>(first));
+  else
+    return detail::zip(detail::unfiltered(detail::as_pipeline(std::forward<First>(first))),
+                       detail::unfiltered(detail::as_pipeline(std::forward<Rest>(rest)))...);
+}
+}  // namespace weft::inline WEFT_BUILD

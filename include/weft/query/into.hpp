@@ -1,0 +1,99 @@
+// The terminals that store rows.
+#pragma once
+
+#include <weft/expr/cast.hpp>
+#include <weft/query/arrays.hpp>
+#include <weft/query/program.hpp>
+#include <weft/query/query.hpp>
+#include <weft/runtime/destinations.hpp>
+#include <weft/runtime/execute.hpp>
+
+#include <tuple>
+
+namespace weft::detail {
+template <element... Ts>
+struct outputs {
+  std::array<array_ref, sizeof...(Ts)> arrays;
+};
+
+inline namespace WEFT_BUILD {
+template <class Recipe, class Options, class Targets = typename Recipe::columns,
+          class Columns = typename Recipe::columns>
+class storing;
+
+/// A pipeline that ends by storing its columns as `Targets`.
+template <class Recipe, class Options, class... Targets, class... Columns>
+class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Columns...>> {
+  static constexpr bool one_each = sizeof...(Targets) == sizeof...(Columns);
+  static_assert(one_each, "into takes one output for each column; select the columns that you want first.");
+  static_assert(sizeof...(Columns) <= ir::most_outputs, "A pipeline stores at most 64 columns; split it in two.");
+  static_assert(
+      [] {
+        if constexpr (one_each) return (expr::lossless<Columns, Targets> && ...);
+        return true;
+      }(),
+      "The output's element type could lose a value; write weft::cast<T>(value) to convert it.");
+
+ public:
+  static constexpr const char* name = Recipe::filtered ? "filter" : "map";
+
+  static constexpr ir::table make() {
+    expr::lowering state;
+    const auto rows = Recipe::lower(state);
+    bits position = 0;
+    for (const scalar target : {scalar_of<Targets>...}) {
+      const ir::value element = ir::stored(ir::cast(target, rows.columns[position % sizeof...(Columns)]));
+      state.into.emit(opcode::store, element.type, element, rows.keep, {}, position++);
+    }
+    return ir::prune(state.into.code());
+  }
+
+  static std::size_t into(const query<Recipe>& source, std::span<const array_ref> arrays) {
+    given_arrays output(arrays);
+    return run(source, output);
+  }
+
+  static auto to_vector(const query<Recipe>& source) {
+    new_vector<Targets...> output;
+    run(source, output);
+    return std::move(output.rows);
+  }
+
+  static auto to_buffer(const query<Recipe>& source) {
+    array_ref arrays[] = {array_ref{nullptr, 0, sizeof(Targets), false, nullptr, nullptr}...};
+    new_arrays output(arrays);
+    run(source, output);
+    array_ref* next = arrays;
+    using result = std::conditional_t<sizeof...(Targets) == 1, buffer<typename expr::type_list<Targets...>::first>,
+                                      std::tuple<buffer<Targets>...>>;
+    return result{buffer_access::adopt<Targets>(std::move(*next++))...};
+  }
+
+  static plan<std::size_t> make_plan(const query<Recipe>& source, std::span<const array_ref> arrays) {
+    return {keep(program_for<storing, Options>::get(), source.bound, arrays), [](const bound_job& work) -> std::size_t {
+              given_arrays output(work.outputs);
+              return store({*work.what, work.rows, work.scalars, work.arrays, &output}, work.placement);
+            }};
+  }
+
+ private:
+  static std::size_t run(const query<Recipe>& source, destination& output) {
+    const auto& bound = source.bound;
+    return store({program_for<storing, Options>::get(), bound.rows, bound.scalars, bound.arrays, &output},
+                 bound.placement);
+  }
+};
+}  // namespace WEFT_BUILD
+}  // namespace weft::detail
+
+namespace weft {
+/// For `pipeline.plan`: stores one column in each of `arrays`, which are buffers or contiguous ranges.
+template <detail::array_like... Arrays>
+  requires(sizeof...(Arrays) > 0)
+[[nodiscard]] detail::outputs<detail::element_of<Arrays>...> into(Arrays&&... arrays) {
+  static_assert((detail::writable_array<Arrays> && ...),
+                "An output is a buffer, a std::span or a named contiguous container, and is not const; for any other "
+                "container, copy from to_vector().");
+  return {{detail::readable(std::forward<Arrays>(arrays))...}};
+}
+}  // namespace weft

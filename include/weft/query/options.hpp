@@ -1,0 +1,22 @@
+#pragma once
+
+namespace weft {
+/// A set of the options that `with` takes. They combine with `|`.
+template <bool FastMath, bool Unchecked>
+struct options {
+  static constexpr bool fast_math = FastMath;
+  static constexpr bool unchecked = Unchecked;
+
+  template <bool OtherFastMath, bool OtherUnchecked>
+  constexpr options<FastMath || OtherFastMath, Unchecked || OtherUnchecked> operator|(
+      options<OtherFastMath, OtherUnchecked> /*other*/) const {
+    return {};
+  }
+};
+
+/// Lets a multiply and an add fuse, and uses faster math functions. Results may then differ between devices.
+inline constexpr options<true, false> fast_math;
+
+/// Drops the checks for a zero divisor and a bad index. Such a row then has an unspecified value.
+inline constexpr options<false, true> unchecked;
+}  // namespace weft

@@ -1,0 +1,71 @@
+// A pipeline before its terminal: a recipe, which is a type, and the arguments that go with it.
+//
+// A recipe has its `columns`, a census of the scalars and arrays that it `holds`, whether it is `filtered`, and
+// `lower`, which records it.
+#pragma once
+
+#include <weft/expr/trace.hpp>
+#include <weft/runtime/device.hpp>
+#include <weft/runtime/plan.hpp>
+
+#include <array>
+#include <optional>
+
+namespace weft::detail {
+/// The rows that leave a stage.
+template <std::size_t Columns>
+struct flow {
+  ir::value keep;
+  std::array<ir::value, Columns> columns;
+};
+
+template <std::size_t Scalars, std::size_t Arrays>
+struct arguments {
+  static_assert(Arrays <= ir::most_arrays, "A pipeline reads at most 256 arrays; split it in two.");
+  std::uint64_t rows = 0;
+  std::optional<device> placement;
+  std::array<bits, Scalars> scalars{};
+  std::array<array_ref, Arrays> arrays;
+
+  expr::collector start() { return {scalars.data(), arrays.data()}; }
+
+  void collect(expr::collector& out) const {
+    for (const bits each : scalars) *out.scalars++ = each;
+    for (const array_ref& each : arrays) *out.arrays++ = each;
+  }
+};
+
+/// A job that no longer needs `bound`.
+template <std::size_t Scalars, std::size_t Arrays>
+bound_job keep(const program& what, const arguments<Scalars, Arrays>& bound, std::span<const array_ref> outputs) {
+  return {&what,
+          bound.rows,
+          {bound.scalars.begin(), bound.scalars.end()},
+          {bound.arrays.begin(), bound.arrays.end()},
+          {outputs.begin(), outputs.end()},
+          bound.placement};
+}
+
+template <class Recipe>
+struct query {
+  using recipe = Recipe;
+  arguments<Recipe::holds.scalars, Recipe::holds.arrays> bound;
+};
+
+/// `before`, followed by the stage that `function` makes. This is when the function runs and its captures are read.
+template <template <class, class> class Stage, class Recipe, class Function>
+auto extend(const query<Recipe>& before, Function& function) {
+  using trace = expr::trace<Function, typename Recipe::columns>;
+  query<Stage<Recipe, trace>> after{{before.bound.rows, before.bound.placement, {}, {}}};
+  expr::collector out = after.bound.start();
+  before.bound.collect(out);
+  trace::collect(function, out);
+  return after;
+}
+
+template <class Trace, bool Required = true>
+constexpr void require_predicate() {
+  static_assert(!Required || !Trace::valid || std::same_as<typename Trace::types, expr::type_list<bool>>,
+                "A predicate returns bool; write a comparison such as x != 0, and join conditions with && or ||.");
+}
+}  // namespace weft::detail

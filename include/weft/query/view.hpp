@@ -1,0 +1,31 @@
+#pragma once
+
+#include <weft/query/arrays.hpp>
+
+namespace weft::detail {
+template <element T>
+class indexable {
+ public:
+  explicit indexable(array_ref array) : array_(std::move(array)) { array_.indexed = true; }
+
+  [[nodiscard]] std::size_t size() const { return array_.size; }
+
+  template <expr::operand Index>
+  auto operator[](const Index& index) const {
+    static_assert(!std::floating_point<expr::type_of<Index>>, "An index is an integer; write weft::cast<int>(index).");
+    return expr::bounded(expr::subscript<T, expr::tree_of<Index>>{array_, expr::operand_traits<Index>::tree(index)});
+  }
+
+ private:
+  array_ref array_;
+};
+}  // namespace weft::detail
+
+namespace weft {
+/// A table that an expression can index with `[]`, and that has a `size()`. It holds `elements` as `from` does. An
+/// index out of bounds makes the terminal throw.
+template <detail::array_like Elements>
+[[nodiscard]] auto view(Elements&& elements) {
+  return detail::indexable<detail::element_of<Elements>>(detail::readable(std::forward<Elements>(elements)));
+}
+}  // namespace weft

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <weft/core/array.hpp>
+#include <weft/core/scalar.hpp>
+#include <weft/runtime/storage.hpp>
+
+#include <initializer_list>
+#include <iterator>
+#include <ranges>
+#include <span>
+#include <utility>
+
+namespace weft {
+template <class Node>
+struct expression;
+
+namespace detail {
+/// Evaluates an array expression into a buffer. Defined with the pipelines, which lie above this layer.
+template <class Build>
+struct assignment;
+
+struct buffer_access;
+
+template <class T>
+constexpr void require_element() {
+  static_assert(element<T>,
+                "weft's elements are bool, characters, integers of up to 64 bits, enums, float and double; convert the "
+                "data to one of them.");
+}
+}  // namespace detail
+
+/// An array that stays on whichever device used it last. It owns its elements and copies like a vector; expressions,
+/// pipelines and plans share its storage. Whatever allocates or moves data throws `weft::error` if it cannot.
+template <class T>
+class buffer {
+  static_assert((detail::require_element<T>(), true));
+
+ public:
+  using value_type = T;
+
+  buffer() = default;
+
+  /// `size` zeros.
+  explicit buffer(std::size_t size) : array_(detail::allocate_array(size, sizeof(T))) {}
+
+  /// A copy of `values`.
+  template <std::ranges::forward_range Range>
+    requires std::same_as<std::ranges::range_value_t<Range>, T>
+  explicit buffer(Range&& values) : buffer(static_cast<std::size_t>(std::ranges::distance(values))) {
+    T* place = write().data();
+    for (auto&& each : values) *place++ = each;
+  }
+  buffer(std::initializer_list<T> values) : buffer(std::span(values)) {}
+
+  /// The values of an array expression, computed on the default device.
+  template <class Node, class Build = detail::this_build>
+  buffer(const expression<Node>& values) {  // NOLINT(google-explicit-constructor)
+    detail::assignment<Build>::assign(*this, values);
+  }
+
+  buffer(const buffer& other) { *this = other; }
+  buffer(buffer&& other) noexcept : array_(std::exchange(other.array_, nothing())) {}
+  ~buffer() = default;
+
+  /// Keeps its storage if the sizes are equal.
+  buffer& operator=(const buffer& other) {
+    if (this == &other) return *this;
+    buffer resized = size() == other.size() ? buffer() : buffer(other.size());
+    buffer& target = size() == other.size() ? *this : resized;
+    if (!other.empty()) target.array_.backing->copy_from(*other.array_.backing);
+    return *this = std::move(target);
+  }
+  buffer& operator=(buffer&& other) noexcept {
+    array_ = std::exchange(other.array_, nothing());
+    return *this;
+  }
+
+  /// Computes an array expression in one pass on the default device. Keeps its storage if the sizes are equal.
+  template <class Node, class Build = detail::this_build>
+  buffer& operator=(const expression<Node>& values) {
+    detail::assignment<Build>::assign(*this, values);
+    return *this;
+  }
+
+  [[nodiscard]] std::size_t size() const { return array_.size; }
+  [[nodiscard]] bool empty() const { return array_.size == 0; }
+
+  /// The elements, on the host. Valid until the buffer is next written or destroyed.
+  [[nodiscard]] std::span<const T> read() const {
+    if (!empty()) array_.backing->to_host();
+    return {static_cast<const T*>(array_.data), size()};
+  }
+
+  /// The elements, on the host, to be changed. Valid until the buffer is next used.
+  [[nodiscard]] std::span<T> write() {
+    if (empty()) return {};
+    array_.backing->to_host();
+    array_.backing->changed_on(nullptr);
+    return {static_cast<T*>(array_.backing->address()), size()};
+  }
+
+ private:
+  friend detail::buffer_access;
+
+  static detail::array_ref nothing() { return {nullptr, 0, sizeof(T), false, nullptr, nullptr}; }
+
+  detail::array_ref array_ = nothing();
+};
+
+template <std::ranges::forward_range Range>
+buffer(Range&&) -> buffer<std::ranges::range_value_t<Range>>;
+
+template <class Node>
+buffer(const expression<Node>&) -> buffer<typename Node::type>;
+
+namespace detail {
+struct buffer_access {
+  template <class T>
+  static const array_ref& array_of(const buffer<T>& elements) {
+    return elements.array_;
+  }
+
+  template <class T>
+  static buffer<T> adopt(array_ref array) {
+    buffer<T> elements;
+    elements.array_ = std::move(array);
+    return elements;
+  }
+};
+}  // namespace detail
+}  // namespace weft

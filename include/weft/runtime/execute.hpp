@@ -1,0 +1,88 @@
+// Runs a job on a device, and raises its faults.
+#pragma once
+
+#include <weft/runtime/device.hpp>
+#include <weft/runtime/host_frame.hpp>
+
+#include <cstdint>
+#include <optional>
+
+namespace weft::detail {
+inline void raise_fault(const job& work, const bits* results) {
+  if (work.what.raise_fault != nullptr) work.what.raise_fault(work, results);
+}
+
+/// Null for the CPU.
+inline accelerator* accelerator_for(const std::optional<device>& placement) {
+  return device_access::accelerator_of(placement ? *placement : default_device());
+}
+
+/// Runs a job that stores nothing.
+WEFT_OUTLINE inline void execute(const job& work, const std::optional<device>& placement, bits* results) {
+  if (accelerator* const target = accelerator_for(placement)) target->run(work, results);
+  else work.what.run(host_frame(work), results);
+  raise_fault(work, results);
+}
+
+inline bool overlap(const array_ref& a, const array_ref& b) {
+  const auto start = [](const array_ref& array) { return reinterpret_cast<std::uintptr_t>(array.data); };
+  return a.size != 0 && b.size != 0 && start(a) < start(b) + b.bytes() && start(b) < start(a) + a.bytes();
+}
+
+/// Refuses every overlap but an output that replaces an input row by row, and tells whether there is such a one.
+inline bool check_overlaps(const job& work) {
+  const auto outputs = work.output->arrays;
+  bool in_place = false;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j)
+      if (overlap(outputs[i], outputs[j])) fail("outputs ", j, " and ", i, " overlap");
+    for (const array_ref& input : work.arrays) {
+      if (!overlap(outputs[i], input)) continue;
+      if (input.indexed) fail("output ", i, " overlaps an array that is read through weft::view");
+      if (work.what.count != nullptr) fail("output ", i, " overlaps an input of a pipeline that drops rows");
+      if (input.data != outputs[i].data || input.element_size != outputs[i].element_size)
+        fail("output ", i, ", of ", outputs[i].size, " elements, overlaps an input of ", input.size,
+             " without being the same storage");
+      in_place = true;
+    }
+  }
+  return in_place;
+}
+
+inline std::uint64_t store_on_cpu(const job& work, bool in_place, bits* results) {
+  host_frame frame(work);
+  destination& output = *work.output;
+  std::uint64_t rows = work.rows;
+  bool rows_are_known = work.what.count == nullptr;
+  if (!rows_are_known && !output.holds(rows)) {
+    work.what.count(frame, results);
+    raise_fault(work, results);
+    rows = results[1];
+    rows_are_known = true;
+  }
+  output.reserve(rows);
+
+  void* outputs[ir::most_outputs];
+  for (std::size_t i = 0; i < output.arrays.size(); ++i) {
+    const array_ref& array = output.arrays[i];
+    outputs[i] = const_cast<void*>(array.data);
+    if (array.backing == nullptr) continue;
+    if (!rows_are_known || rows < array.size) array.backing->to_host();
+    array.backing->changed_on(nullptr);
+  }
+  frame.outputs = outputs;
+  frame.sink = output.sink.take != nullptr ? &output.sink : nullptr;
+  frame.in_place = in_place;
+  return work.what.run(frame, results);
+}
+
+/// Runs a job that stores rows, and gives their number.
+WEFT_OUTLINE inline std::uint64_t store(const job& work, const std::optional<device>& placement) {
+  accelerator* const target = accelerator_for(placement);
+  const bool in_place = check_overlaps(work);
+  bits results[ir::most_results];
+  const std::uint64_t rows = target != nullptr ? target->run(work, results) : store_on_cpu(work, in_place, results);
+  raise_fault(work, results);
+  return rows;
+}
+}  // namespace weft::detail

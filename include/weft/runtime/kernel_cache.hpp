@@ -1,0 +1,79 @@
+// One device's built kernels: in memory, and behind that on disk.
+#pragma once
+
+#include <weft/codegen/source.hpp>
+#include <weft/patterns/pipeline.hpp>
+#include <weft/runtime/disk_cache.hpp>
+#include <weft/runtime/driver.hpp>
+#include <weft/runtime/job.hpp>
+
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace weft::detail {
+struct built_kernel {
+  std::vector<ir::instruction> parameters;
+  unsigned group_size = 1;
+  std::unique_ptr<loaded_kernel> loaded;
+};
+
+/// Its user keeps threads apart.
+class kernel_cache {
+ public:
+  kernel_cache(driver& device, patterns::machine target) : device_(device), target_(target) {}
+
+  /// The kernels of `patterns::kernels_for`.
+  const std::vector<built_kernel>& kernels_of(const program& what) {
+    std::string key = key_of(what);
+    if (const auto known = built_.find(key); known != built_.end()) return known->second;
+    std::vector<built_kernel> kernels;
+    for (const ir::kernel& each : patterns::kernels_for(what.code, what.name, what.mode, target_))
+      kernels.push_back(build(each));
+    return built_.emplace(std::move(key), std::move(kernels)).first->second;
+  }
+
+  /// How many kernels have been built or read from disk.
+  [[nodiscard]] std::size_t size() const { return built_.size(); }
+
+ private:
+  /// By contents, not by address: pipelines of different types may share a table, and a library may be unloaded.
+  static std::string key_of(const program& what) {
+    std::string key = what.name;
+    key += what.mode == ir::precision::fast ? '!' : '.';
+    for (const ir::instruction& each : what.code) {
+      const bits words[] = {
+          each.immediate, bits{each.operands[0]} << 32 | each.operands[1],
+          bits{each.operands[2]} << 32 | static_cast<bits>(each.op) << 8 | static_cast<bits>(each.type)};
+      key.append(reinterpret_cast<const char*>(words), sizeof(words));
+    }
+    return key;
+  }
+
+  built_kernel build(const ir::kernel& kernel) {
+    built_kernel built{.parameters = {}, .group_size = kernel.group_size, .loaded = nullptr};
+    std::copy_if(kernel.code.begin(), kernel.code.end(), std::back_inserter(built.parameters), ir::is_kernel_parameter);
+
+    const kernel_source source{codegen::source({&kernel, 1}, device_.facts().language), kernel.name,
+                               kernel.mode == ir::precision::fast};
+    const std::string key = concat(device_.facts().identity, "\n", device_.options(source), "\n", source.text);
+    const disk_cache disk = default_disk_cache();
+    if (const auto binary = disk.find(key)) {
+      try {
+        built.loaded = device_.load(source, *binary);
+        return built;
+      } catch (const error&) {  // NOLINT(bugprone-empty-catch): a binary that the driver refuses is only a miss
+      }
+    }
+    const std::string binary = device_.compile(source);
+    built.loaded = device_.load(source, binary);
+    disk.store(key, binary);
+    return built;
+  }
+
+  driver& device_;
+  patterns::machine target_;
+  std::unordered_map<std::string, std::vector<built_kernel>> built_;
+};
+}  // namespace weft::detail

@@ -1,0 +1,48 @@
+// The back ends that have joined the program, and their devices.
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/runtime/driver.hpp>
+#include <weft/runtime/job.hpp>
+
+#include <atomic>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::detail {
+/// A device other than the CPU. Its implementation is compiled only by the files that include a back end.
+class WEFT_SHARED accelerator {
+ public:
+  [[nodiscard]] virtual const std::string& name() const = 0;
+  [[nodiscard]] virtual const device_facts& facts() const = 0;
+  /// Fills `results`, and gives the rows stored.
+  virtual std::uint64_t run(const job& work, bits* results) = 0;
+  /// Builds the kernels, unless they need what the device lacks.
+  virtual void precompile(const program& what) = 0;
+
+ protected:
+  ~accelerator() = default;
+};
+
+/// A back end's devices. Never destroyed.
+struct roster {
+  std::vector<accelerator*> devices;
+  std::string reason;  ///< why there are none, if so
+};
+
+struct backend_slot {
+  std::string_view name;
+  std::atomic<discovery (*)()> discover = nullptr;
+  std::atomic<const roster& (*)(backend_slot&)> open = nullptr;  ///< null until the back end joins
+  const roster* opened = nullptr;
+};
+
+WEFT_SHARED inline constinit backend_slot backends[] = {{"cuda"}, {"opencl"}};
+
+/// Looks for the back end's devices at the first call. Null if it has not joined.
+inline const roster* roster_of(backend_slot& slot) {
+  const auto open = slot.open.load();
+  return open != nullptr ? &open(slot) : nullptr;
+}
+}  // namespace weft::detail

@@ -1,0 +1,14 @@
+// Pipelines, expressions, buffers and the CPU. For other devices, also include <weft/opencl.hpp> or <weft/cuda.hpp>
+// in any one source file.
+#pragma once
+
+#include <weft/expr/cast.hpp>
+#include <weft/expr/if_else.hpp>
+#include <weft/expr/let.hpp>
+#include <weft/expr/math.hpp>
+#include <weft/expr/operators.hpp>
+#include <weft/query/assign.hpp>
+#include <weft/query/from.hpp>
+#include <weft/query/sources.hpp>
+#include <weft/query/view.hpp>
+#include <weft/runtime/precompile.hpp>
