@@ -13,6 +13,8 @@ function(weft_add_peer name source)
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(weft_peer_${name} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fveclib=libmvec>")
   endif()
+  # Clang knows no vector erf and warns of that loop; the polynomial variant is there for this case.
+  target_compile_options(weft_peer_${name} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>")
   target_link_libraries(weft_peer_${name} PRIVATE weft_benchmark_common ${ARGN})
   target_link_libraries(weft_benchmarks PRIVATE weft_peer_${name})
 endfunction()
