@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes include/weft/ir/math/coefficients.hpp. With --check, fails if that file differs from what it would write.
 
-Needs mpmath and clang-format-19, and takes about a minute.
+Needs mpmath and clang-format-19, and takes half a minute.
 """
 
 import subprocess
@@ -38,9 +38,7 @@ def grid(low: mpf, high: mpf, unknowns: int) -> list[mpf]:
     return [low + (high - low) * (1 - cos(pi * (i + 0.5) / count)) / 2 for i in range(count)]
 
 
-def minimax(
-    columns: list[list[mpf]], target: list[mpf], bits: int, units: Callable[[list[mpf]], list[mpf]]
-) -> Fit:
+def minimax(columns: list[list[mpf]], target: list[mpf], bits: int, units: Callable[[list[mpf]], list[mpf]]) -> Fit:
     """Lawson's reweighted least squares: the combination of columns nearest to the target, in units of error that
     may depend on the last solution. The leading coefficients are rounded one at a time, so that the rest make up
     for it."""
@@ -123,7 +121,22 @@ def atanh_tail(bits: int, degree: int) -> Fit:
 
 
 def sin_tail(bits: int, degree: int) -> Fit:
-    return odd_tail(sin, mpf(1), sin, SIN_REACH[bits], bits, degree)
+    """The last coefficient is nudged until the rounded steps, fused or not, make cos(0) exactly 1."""
+    tail, _ = odd_tail(sin, mpf(1), sin, SIN_REACH[bits], bits, degree)
+    r = rounded(pi / 2, bits)
+    square = rounded(r * r, bits)
+
+    def peak(last: mpf, product_bits: int) -> mpf:
+        total = last
+        for c in [*tail[-2::-1], 0]:
+            total = rounded(rounded(total * square, product_bits) + c, bits)
+        return rounded(rounded(total * r, product_bits) + r, bits)
+
+    step = ldexp(1, -bits - 5) / r ** (2 * degree + 3)
+    nudged = (rounded(tail[-1] + k * step, bits) for k in sorted(range(-64, 65), key=abs))
+    tail[-1] = next(last for last in nudged if peak(last, bits) == peak(last, 2 * bits) == 1)
+    xs = grid(mpf(0), SIN_REACH[bits], degree)
+    return tail, max(abs((x + x**3 * polyval(tail[::-1], x * x)) / sin(x) - 1) for x in xs)
 
 
 def leg_tail(f: Function, base: mpf, reach: float, bits: int, degree: int) -> Fit:

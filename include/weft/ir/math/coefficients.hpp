@@ -80,17 +80,17 @@ inline constexpr bits inverse_pi_digits[] = {
     0x4e422fc5defc941d, 0x8ffc4bffef02cc07, 0xf79788c5ad05368f, 0xb69b3f6793e584db, 0xa7a31fb34f2ff516,
     0xba93dd63f5f2f8bd, 0x9e839cfbc5294975, 0x35fdafd88fc6ae84, 0x2b0198237e3db5d5};
 
-/// (sin(r) - r) / r^3, in r^2, for |r| <= pi / 2. Error: 8.6e-09, 3.0e-19.
+/// (sin(r) - r) / r^3, in r^2, for |r| <= pi / 2. Error: 1.1e-08, 3.0e-19.
 inline constexpr series<4, 8> sin_tail{
-    {-0x1.55554ap-3, 0x1.110e7cp-7, -0x1.9f5e4p-13, 0x1.5cb19ap-19},
+    {-0x1.55554ap-3, 0x1.110e7cp-7, -0x1.9f5e4p-13, 0x1.5cb2b4p-19},
     {-0x1.5555555555555p-3, 0x1.11111111110c8p-7, -0x1.a01a01a014d73p-13, 0x1.71de3a52a0ebbp-19, -0x1.ae6454d49b8d3p-26,
      0x1.6123cd13b4e31p-33, -0x1.ae43883b03453p-41, 0x1.883319fa96da3p-49}};
 
-/// The same, shorter. Error: 8.6e-09, 1.6e-16.
+/// The same, shorter. Error: 1.1e-08, 2.4e-16.
 inline constexpr series<4, 7> sin_short_tail{
-    {-0x1.55554ap-3, 0x1.110e7cp-7, -0x1.9f5e4p-13, 0x1.5cb19ap-19},
+    {-0x1.55554ap-3, 0x1.110e7cp-7, -0x1.9f5e4p-13, 0x1.5cb2b4p-19},
     {-0x1.55555555554a6p-3, 0x1.111111110a434p-7, -0x1.a01a019a57571p-13, 0x1.71de380206b4dp-19, -0x1.ae6354253d269p-26,
-     0x1.60e680a3f2525p-33, -0x1.9f0d5a99a8ab7p-41}};
+     0x1.60e680a3f2525p-33, -0x1.9f0d56102c99ap-41}};
 
 /// The b in tanh(x) = w / sqrt(b + w^2), such that w starts as x.
 inline constexpr number tanh_base{0x1p0, 0x1p0};

@@ -65,7 +65,7 @@ constexpr value exact_positive_pow(value x, value y) {
 }
 
 constexpr value pow(precision mode, value x, value unbounded_y) {
-  // An even integer so large that every power of it but that of 1 overflows or vanishes, as that of infinity does.
+  // As an exponent this acts as infinity does: it is even, and takes any base but 1 and -1 to 0 or to overflow.
   constexpr double saturating = 0x1p70;
   const value y = clamp(unbounded_y, -saturating, saturating);
   const value base = absolute(x);

@@ -20,7 +20,8 @@ constexpr value reduced_sin(precision mode, value r, value flip) {
   const scalar type = r.type;
   const value square = r * r;
   const value turned = reinterpret(type, encoding(r) ^ flip);
-  if (mode == precision::fast) return turned * (polynomial(mode, square, fit::sin_short_tail.of(type)) * square + 1);
+  if (mode == precision::fast)
+    return turned * (polynomial(mode, square, fit::sin_short_tail.of(type)) * square) + turned;
   // Adding 0 turns a product of -0 into +0, without which sin(-0) would be +0.
   const value excess = fma(polynomial(mode, square, fit::sin_tail.of(type)), square, 0);
   // Rounding can pass 1 by an ulp, which would surprise whoever takes sqrt(1 - y * y).
