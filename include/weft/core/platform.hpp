@@ -13,6 +13,7 @@
 #define WEFT_INLINE inline __attribute__((always_inline))
 #define WEFT_OUTLINE __attribute__((noinline))
 #define WEFT_COLD __attribute__((cold, noinline))
+#define WEFT_PREFETCH(address) __builtin_prefetch(address)
 
 #if defined(__x86_64__)
 #define WEFT_X86 1

@@ -9,8 +9,6 @@
 #include <thread>
 
 namespace weft::detail::cpu::inline WEFT_BUILD {
-inline constexpr std::size_t cache_line = 64;
-
 /// Outputs of this many bytes would leave the cache before anything read them, so their stores bypass it. That saves
 /// reading each line before it is overwritten.
 inline constexpr std::uint64_t streaming_bytes = 32 << 20;
@@ -48,8 +46,8 @@ class staged_store {
     chunk_rows_ = rows_in(threads == 1 ? 8 << 10 : 64 << 10);
     const auto scratch = std::make_unique_for_overwrite<char[]>(threads * scratch_rows() * row_bytes_ + cache_line);
     scratch_ = scratch.get() + (cache_line - reinterpret_cast<std::uintptr_t>(scratch.get()) % cache_line);
-    if (threads == 1) work();
-    else thread_pool::instance().run(threads, [](void* self) { static_cast<staged_store*>(self)->work(); }, this);
+    if (threads > 1) thread_pool::instance().run(threads, [](void* self) { static_cast<staged_store*>(self)->work(); }, this);
+    else if (!work_directly()) work();
     results[ir::fault_position] = fault_;
     return written_;
   }
@@ -59,15 +57,45 @@ class staged_store {
     const std::size_t rows = std::bit_floor(bytes / row_bytes_);
     return rows < widest_step ? widest_step : rows > plan_.code().chunk_rows ? plan_.code().chunk_rows : rows;
   }
-  [[nodiscard]] std::size_t scratch_rows() const { return chunk_rows_ + widest_step; }
+  [[nodiscard]] std::size_t scratch_rows() const { return chunk_rows_ + 2 * widest_step; }
+
+  void lay_out(void** columns, std::size_t worker) const {
+    const auto sizes = plan_.code().output_sizes;
+    char* room = scratch_ + worker * scratch_rows() * row_bytes_;
+    for (std::size_t i = 0; i < sizes.size(); room += scratch_rows() * sizes[i++]) columns[i] = room;
+  }
+
+  void copy_out(void* const* columns, std::size_t rows, std::uint64_t place) const {
+    const auto sizes = plan_.code().output_sizes;
+    for (std::size_t i = 0; rows != 0 && i < sizes.size(); ++i)
+      std::memcpy(static_cast<char*>(frame_.outputs[i]) + place * sizes[i], columns[i], rows * sizes[i]);
+  }
+
+  /// A lone thread needs scratch only to keep rubbish out of the rest of the outputs. So it runs the last chunk first:
+  /// if that keeps enough rows to cover the rubbish, all the others go straight to the outputs.
+  bool work_directly() {
+    if (frame_.sink != nullptr || frame_.rows < 4 * chunk_rows_) return false;
+    void* columns[ir::most_outputs];
+    lay_out(columns, 0);
+    bits results[ir::most_results];
+    const std::uint64_t last = (frame_.rows - chunk_rows_ / 2) / widest_step * widest_step;
+    const std::size_t kept = plan_.chunk(last, frame_.rows - last, columns, 0, results);
+    if (kept < most_rubbish || plan_.halted(results)) return false;
+
+    const std::size_t most = plan_.code().chunk_rows;
+    for (std::uint64_t first = 0; first < last && fault_ == ir::no_row; first += most) {
+      written_ += plan_.chunk(first, last - first < most ? last - first : most, frame_.outputs, written_, results);
+      fault_ = results[ir::fault_position];
+    }
+    copy_out(columns, kept, written_);
+    written_ += kept;
+    return true;
+  }
 
   void work() {
     const ieee_mode mode;
-    const auto sizes = plan_.code().output_sizes;
     void* columns[ir::most_outputs];
-    char* room = scratch_ + workers_++ * scratch_rows() * row_bytes_;
-    for (std::size_t i = 0; i < sizes.size(); room += scratch_rows() * sizes[i++]) columns[i] = room;
-
+    lay_out(columns, workers_++);
     for (std::uint64_t first = next_.fetch_add(chunk_rows_); first < frame_.rows;
          first = next_.fetch_add(chunk_rows_)) {
       bits results[ir::most_results];
@@ -84,8 +112,7 @@ class staged_store {
       turn_.store(first + chunk_rows_, std::memory_order_release);
 
       if (!sound) return;
-      for (std::size_t i = 0; kept != 0 && frame_.sink == nullptr && i < sizes.size(); ++i)
-        std::memcpy(static_cast<char*>(frame_.outputs[i]) + place * sizes[i], columns[i], kept * sizes[i]);
+      if (frame_.sink == nullptr) copy_out(columns, kept, place);
     }
   }
 

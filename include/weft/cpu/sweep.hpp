@@ -12,11 +12,14 @@ struct sources {
   const bits* scalars = nullptr;
   const bits* uniforms = nullptr;  ///< by instruction; set only if the table computes any
   const void* const* arrays = nullptr;
+  bool distant = false;    ///< the columns are too long to be in the cache
   bool streaming = false;  ///< stores bypass the cache; the outputs of a whole range are then aligned to 64 bytes
 };
 
+/// A filter stores whole vectors, so it may write this many rows of rubbish after those that it keeps.
+inline constexpr std::size_t most_rubbish = 16;
+
 /// Runs `count` rows from `first`, stores at the start of `outputs`, fills `results` and gives the rows stored.
-/// A filter may write up to one step of rubbish after those rows.
 using sweep_function = std::size_t (*)(const sources& from, std::uint64_t first, std::size_t count,
                                        void* const* outputs, bits* results);
 
@@ -29,6 +32,23 @@ struct alignas(64) sum_lanes {
   T block[count];
   T total[count];
 };
+
+/// For each subset of `Lanes` lanes, the shuffle of a vector's `Units` units that brings those lanes to its front.
+template <class Unit, std::size_t Lanes, std::size_t Units>
+struct alignas(64) packing_table {
+  Unit at[std::size_t{1} << Lanes][Units] = {};
+
+  constexpr packing_table() {
+    for (std::size_t subset = 0; subset < std::size_t{1} << Lanes; ++subset) {
+      Unit* next = at[subset];
+      for (Unit unit = 0; unit < Units; ++unit)
+        if ((subset >> (unit * Lanes / Units) & 1) != 0) *next++ = unit;
+    }
+  }
+};
+
+template <class Unit, std::size_t Lanes, std::size_t Units>
+inline constexpr packing_table<Unit, Lanes, Units> packing_orders;
 
 template <ir::id Index, class T>
 struct slot {
@@ -61,6 +81,23 @@ struct leaves {
         (array[Arrays] = static_cast<const char*>(from.arrays[Code::at[Arrays].immediate]), true)...};
   }
 };
+
+inline constexpr std::size_t cache_line = 64;
+
+/// Asks for `Bytes` bytes some way after `place`, which need not exist. A distance of 1 KiB was the best both in the
+/// second-level cache and out of all of them, and about 10% quicker than the hardware's prefetching alone.
+template <std::size_t Bytes>
+WEFT_INLINE void prefetch_after(const void* place) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + 1024;
+#pragma GCC unroll 8
+  for (std::size_t offset = 0; offset < Bytes; offset += cache_line)
+    WEFT_PREFETCH(reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// Starts translating the addresses of a range's pages, all at once. The hardware's prefetching stops at each page.
+WEFT_INLINE void prefetch_pages(const char* start, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += 4096) WEFT_PREFETCH(start + offset);
+}
 
 inline namespace WEFT_BUILD {
 /// Copies the last rows of a column to `spare` and fills it up with zeros, so that no load passes the column's end.

@@ -158,23 +158,40 @@ WEFT_OUTLINE bits fold_lanes(const sources& from, T* lanes, std::size_t count, b
   return to_bits(lanes[0]);
 }
 
-/// `evaluate` does its adding, with the table's own instructions.
-template <class T, std::size_t Rows>
+/// Combines a step's vectors in a tree, so that one register and one link of a dependency chain serve for them all.
+template <class Code, ir::id Fold, class T, std::size_t Rows>
 struct folder {
-  static constexpr std::size_t room = Rows + 16;
-  pack<T, Rows> lanes;
+  static constexpr std::size_t width = pack<T, Rows>::lanes < 4 ? 4 : pack<T, Rows>::lanes;
+  using part = pack<T, width>;
+  part lanes;
   bits identity;
 
   WEFT_INLINE void start(bits given) { broadcast(lanes, identity = given); }
-  [[nodiscard]] WEFT_INLINE pack<T, Rows> live(const pack<T, Rows>& values, const auto& context) const {
-    return live_rows(values, identity, context);
+  WEFT_INLINE void add(const pack<T, Rows>& values, const auto& context) {
+    part all;
+    combine<0, Rows / width>(all, live_rows(values, identity, context), context.inputs);
+    call<Code, Code::at[Fold].operands[1]>(lanes, lanes, all, context.inputs);
   }
-  /// Lays the lanes out for `fold_lanes`.
-  WEFT_INLINE void spill(T* to) const {
+  [[nodiscard]] WEFT_INLINE bits finish(const sources& from, bits* results) const {
+    T spilled[width + 16];
     pack<T, 16> padding;
     broadcast(padding, identity);
-    store(lanes, to);
-    store(padding, to + Rows);
+    store(lanes, spilled);
+    store(padding, spilled + width);
+    return baseline::fold_lanes<Code, Fold>(from, spilled, width, results);
+  }
+
+ private:
+  template <std::size_t First, std::size_t Count, class D, std::size_t... K>
+  WEFT_INLINE static void combine(vectors<D, K...>& out, const pack<T, Rows>& values, leaves<Code>& inputs) {
+    if constexpr (Count == 1) {
+      ((out.at[K] = values.at[First * sizeof...(K) + K]), ...);
+    } else {
+      part other;
+      combine<First, Count / 2>(out, values, inputs);
+      combine<First + Count / 2, Count / 2>(other, values, inputs);
+      call<Code, Code::at[Fold].operands[1]>(out, out, other, inputs);
+    }
   }
 };
 
@@ -186,7 +203,7 @@ auto accumulator_for() {
   if constexpr (op == opcode::count)
     return std::type_identity<counter<typename register_kind<type, lane_size, Rows>::type>>{};
   else if constexpr (op == opcode::search) return std::type_identity<searcher<lane_size, Rows>>{};
-  else if constexpr (op == opcode::fold) return std::type_identity<folder<native<type>, Rows>>{};
+  else if constexpr (op == opcode::fold) return std::type_identity<folder<Code, Index, native<type>, Rows>>{};
   else if constexpr (is_float(type)) return std::type_identity<float_sum<native<type>, Rows>>{};
   else return std::type_identity<integer_sum<native<type>, Rows>>{};
 }

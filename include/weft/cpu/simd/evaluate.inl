@@ -95,9 +95,6 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
   } else if constexpr (op == opcode::trap) {
     out = get<a>(r);
     context.inputs.trapped = context.inputs.trapped || any(get<b>(r));
-  } else if constexpr (op == opcode::fold) {
-    auto& total = get<Index>(context.totals);
-    call<Code, b>(total.lanes, total.lanes, total.live(get<a>(r), context), context.inputs);
   } else if constexpr (kind_of(op) == category::aggregate) {
     get<Index>(context.totals).add(get<a>(r), context);
   } else if constexpr (kind_of(op) == category::routine) {

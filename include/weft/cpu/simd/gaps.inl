@@ -84,3 +84,21 @@ WEFT_INLINE Wide add_pairs(Wide sums, V vector) {
   sums = hn::ReorderWidenMulAccumulate(wide, vector, hn::Set(hn::DFromV<V>{}, 1), sums, more);
   return hn::Add(sums, more);
 }
+
+/// Highway's Compress. Where that is a table lookup, GCC copies 1.0.3's table to the stack on each call.
+template <class V, class Mask>
+WEFT_INLINE V move_to_front(V vector, Mask keep) {
+  if constexpr (HWY_TARGET == HWY_AVX3) {
+    return hn::Compress(vector, keep);
+  } else {
+    const hn::DFromV<V> d;
+    constexpr std::size_t lanes = hn::MaxLanes(d);
+    using unit = std::conditional_t<(lanes * sizeof(hn::TFromV<V>) > 16), std::uint32_t, std::uint8_t>;
+    const hn::Repartition<unit, decltype(d)> units;
+    std::uint8_t chosen[8] = {};
+    hn::StoreMaskBits(d, keep, chosen);
+    const unit* const order = packing_orders<unit, lanes, hn::MaxLanes(units)>.at[chosen[0]];
+    if constexpr (sizeof(unit) == 1) return hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(units, vector), hn::Load(units, order)));
+    else return hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(units, vector), hn::SetTableIndices(units, order)));
+  }
+}

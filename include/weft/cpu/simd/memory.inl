@@ -43,14 +43,11 @@ WEFT_INLINE void store_rows(const vectors<D, K...>& values, hn::TFromD<D>* to, s
 template <class T, class V, class Mask>
 WEFT_INLINE std::size_t compress_vector(V vector, Mask keep, T* to) {
   const hn::DFromV<V> d;
-  if constexpr (sizeof(T) == sizeof(hn::TFromV<V>)) {
-    return hn::CompressStore(vector, hn::RebindMask(d, keep), d, to);
-  } else {
-    const hn::Rebind<hwy::MakeUnsigned<T>, decltype(d)> narrow;
-    const auto kept = hn::TruncateTo(narrow, hn::Compress(vector, hn::RebindMask(d, keep)));
-    hn::StoreU(hn::BitCast(hn::Rebind<T, decltype(d)>{}, kept), hn::Rebind<T, decltype(d)>{}, to);
-    return hn::CountTrue(d, hn::RebindMask(d, keep));
-  }
+  const hn::Rebind<T, decltype(d)> stored;
+  const auto kept = move_to_front(vector, hn::RebindMask(d, keep));
+  if constexpr (sizeof(T) == sizeof(hn::TFromV<V>)) hn::StoreU(kept, d, to);
+  else hn::StoreU(hn::BitCast(stored, hn::TruncateTo(hn::RebindToUnsigned<decltype(stored)>{}, kept)), stored, to);
+  return hn::CountTrue(d, hn::RebindMask(d, keep));
 }
 
 /// Narrow lanes are compressed as 32-bit ones, which every target does well.

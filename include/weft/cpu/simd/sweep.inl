@@ -35,6 +35,7 @@ WEFT_INLINE std::size_t emit(Registers& r, const Context& context, void* output,
     auto keep = as_masks<(sizeof(T) < 4 ? 4 : sizeof(T)), std::remove_cvref_t<decltype(values)>::rows>(
         get<self.operands[1]>(r));
     if constexpr (Context::ragged) keep_first(keep, context.rows);
+    if constexpr (!Context::ragged) prefetch_after<sizeof(values)>(static_cast<T*>(output) + written);
     return compress(values, keep, static_cast<T*>(output) + written);
   } else {
     store_rows<Context::ragged>(values, static_cast<T*>(output) + written, context.rows, streaming);
@@ -47,13 +48,8 @@ WEFT_INLINE void report(Totals& totals, [[maybe_unused]] const sources& from, bi
   constexpr ir::id source = Code::at[Index].operands[0];
   constexpr bits position = Code::at[Index].immediate;
   auto& total = get<source>(totals);
-  if constexpr (Code::at[source].op == opcode::fold) {
-    native<Code::at[source].type> lanes[std::remove_cvref_t<decltype(total)>::room];
-    total.spill(lanes);
-    results[position] = baseline::fold_lanes<Code, source>(from, lanes, decltype(total.lanes)::rows, results);
-  } else {
-    results[position] = total.finish();
-  }
+  if constexpr (Code::at[source].op == opcode::fold) results[position] = total.finish(from, results);
+  else results[position] = total.finish();
 }
 
 template <class Code, std::size_t Rows, bool Ragged, class = ids<Code::columns>, class = ids<Code::aggregates>,
@@ -75,6 +71,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
                          [[maybe_unused]] void* const* outputs, bits* results) {
     leaves<Code> inputs(from, ids<Code::uniforms>{}, ids<Code::arrays>{});
     ((inputs.array[Columns] += first * size_at<Columns>), ...);
+    if (!Ragged && from.distant) (prefetch_pages(inputs.array[Columns], count * size_at<Columns>), ...);
     [[maybe_unused]] void* const targets[] = {outputs[Code::at[Stores].immediate]..., nullptr};
     [[maybe_unused]] const bool streaming = from.streaming;
 
@@ -97,6 +94,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
              ...);
           }
         }
+        if constexpr (!Ragged) (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns]), ...);
         decltype(registers_for<Code, Rows>(steps{})) r;
         evaluate_all<Code>(r, context, steps{});
         // A step that faults stores nothing, so an output that is also an input still shows what went wrong.
