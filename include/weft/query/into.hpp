@@ -63,10 +63,11 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
     array_ref arrays[] = {array_ref{nullptr, 0, sizeof(Targets), false, nullptr, nullptr}...};
     new_arrays output(arrays);
     run(source, output);
-    array_ref* next = arrays;
     using result = std::conditional_t<sizeof...(Targets) == 1, buffer<typename expr::type_list<Targets...>::first>,
                                       std::tuple<buffer<Targets>...>>;
-    return result{buffer_access::adopt<Targets>(std::move(*next++))...};
+    return [&]<std::size_t... Is>(std::index_sequence<Is...>) {
+      return result{buffer_access::adopt<Targets>(std::move(arrays[Is]))...};
+    }(std::index_sequence_for<Targets...>{});
   }
 
   static plan<std::size_t> make_plan(const query<Recipe>& source, std::span<const array_ref> arrays) {
