@@ -1,0 +1,27 @@
+# What weft's own examples, tests and benchmarks share. None of it reaches a program that uses weft.
+enable_testing()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# No -march: the instruction set is chosen at run time.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O2>)
+endif()
+
+set(weft_warnings -Wall -Wextra -Wconversion)
+
+# Gives a program every back end that was found, and defines WITH_OPENCL and WITH_CUDA to match.
+add_library(weft_all_backends INTERFACE)
+target_link_libraries(weft_all_backends INTERFACE weft::weft)
+set(weft_backends "")
+foreach(backend opencl cuda)
+  if(TARGET weft::${backend})
+    list(APPEND weft_backends ${backend})
+    string(TOUPPER ${backend} name)
+    target_link_libraries(weft_all_backends INTERFACE weft::${backend})
+    target_compile_definitions(weft_all_backends INTERFACE WITH_${name})
+  endif()
+endforeach()
+string(JOIN ", " found cpu ${weft_backends})
+message(STATUS "weft's back ends: ${found}")

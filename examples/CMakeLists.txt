@@ -1,0 +1,10 @@
+add_compile_options(${weft_warnings})
+
+add_library(weft_example_backends OBJECT backends.cpp)
+target_link_libraries(weft_example_backends PUBLIC weft_all_backends)
+
+foreach(name demo flights)
+  add_executable(weft_${name} ${name}.cpp)
+  set_target_properties(weft_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(weft_${name} PRIVATE weft_example_backends)
+endforeach()

@@ -1,0 +1,72 @@
+option(WEFT_REQUIRE_OPENCL "Fail the tests that would be skipped for want of an OpenCL device" OFF)
+set(WEFT_TEST_FILES "." CACHE STRING "A regular expression for the files under tests/ that go into weft_tests")
+
+find_package(doctest REQUIRED)
+find_package(range-v3 REQUIRED)
+if(WEFT_REQUIRE_OPENCL AND NOT TARGET weft::opencl)
+  message(FATAL_ERROR "WEFT_REQUIRE_OPENCL is set, but the OpenCL loader or CL/opencl.hpp was not found.")
+endif()
+
+# -O1 takes the least time to build and run together. A newer compiler's new warning need not stop the build:
+# configure with --compile-no-warning-as-error.
+add_compile_options(-O1 ${weft_warnings})
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+
+if(TARGET weft::cuda)
+  add_subdirectory(cuda)
+endif()
+include(add_test.cmake)
+
+set(folders core ir expr cpu check patterns codegen runtime query ${weft_backends})
+list(TRANSFORM folders APPEND /*.cpp)
+file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS ${folders})
+list(FILTER sources EXCLUDE REGEX "^cuda/stand_in/")
+list(FILTER sources INCLUDE REGEX "${WEFT_TEST_FILES}")
+
+add_executable(weft_tests main.cpp ${sources})
+target_include_directories(weft_tests PRIVATE .)
+target_link_libraries(weft_tests PRIVATE weft_all_backends doctest::doctest range-v3::range-v3)
+foreach(backend IN LISTS weft_backends)
+  string(TOUPPER ${backend} name)
+  target_compile_definitions(weft_tests PRIVATE WEFT_TEST_${name})
+endforeach()
+if(TARGET weft::cuda)
+  add_dependencies(weft_tests weft_cuda_stand_in)
+endif()
+
+# A driver's own tests do not depend on WEFT_DEVICE, so they run only with that driver's device.
+set(opencl_files "*tests/opencl/*")
+set(cuda_files "*tests/cuda/*")
+weft_add_test(suite/cpu DEVICE cpu COMMAND weft_tests -sfe=${opencl_files},${cuda_files})
+weft_add_test(suite/opencl DEVICE opencl COMMAND weft_tests -sfe=${cuda_files})
+weft_add_test(suite/cuda_stand_in DEVICE cuda_stand_in COMMAND weft_tests -sfe=${opencl_files})
+weft_add_test(suite/cuda DEVICE cuda COMMAND weft_tests -sfe=${opencl_files})
+weft_add_test(suite/cuda_toolkit NEEDS cuda COMMAND weft_tests -sf=${cuda_files})
+
+# The longest tests start first, so that they overlap with the many short ones.
+set_tests_properties(suite/cpu suite/opencl suite/cuda_stand_in PROPERTIES COST 100)
+
+# Not built by default: `cmake --build build --target weft_headers` compiles each header alone.
+set(headers "${PROJECT_SOURCE_DIR}/include")
+file(GLOB_RECURSE names RELATIVE "${headers}" CONFIGURE_DEPENDS "${headers}/*.hpp")
+foreach(backend opencl cuda)
+  if(NOT TARGET weft::${backend})
+    list(FILTER names EXCLUDE REGEX "^weft/${backend}[./]")
+  endif()
+endforeach()
+add_library(weft_headers OBJECT EXCLUDE_FROM_ALL)
+foreach(name IN LISTS names)
+  file(CONFIGURE OUTPUT headers/${name}.cpp CONTENT "#include <${name}>\n")
+  target_sources(weft_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${name}.cpp")
+endforeach()
+target_compile_options(weft_headers PRIVATE -O0)
+target_link_libraries(weft_headers PRIVATE weft_all_backends)
+set_target_properties(weft_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# These start compilers and other programs of the host.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(mistakes)
+  add_subdirectory(programs)
+  add_subdirectory(package)
+  add_subdirectory(docs)
+endif()

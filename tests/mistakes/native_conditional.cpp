@@ -1,0 +1,6 @@
+// error: write weft::if_else(condition, a, b)
+#include <weft/weft.hpp>
+
+auto total() {
+  return weft::iota(9).select([](auto x) { return x > 4 ? 1 : 0; }).sum();
+}

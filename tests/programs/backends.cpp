@@ -1,0 +1,17 @@
+#ifdef WITH_OPENCL
+#include <weft/opencl.hpp>
+#endif
+#ifdef WITH_CUDA
+#include <weft/cuda.hpp>
+#endif
+
+#include "work.hpp"
+
+void work::enable_backends() {
+#ifdef WITH_OPENCL
+  weft::opencl::enable();
+#endif
+#ifdef WITH_CUDA
+  weft::cuda::enable();
+#endif
+}
