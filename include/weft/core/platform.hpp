@@ -88,6 +88,12 @@ class ieee_mode {
   ieee_mode(const ieee_mode&) = delete;
   ieee_mode& operator=(const ieee_mode&) = delete;
 
+  /// Has `result` computed by now. The compiler does not know that arithmetic depends on the mode.
+  template <class T>
+  void settle(T& result) const {
+    __asm__ volatile("" : "+m"(result));
+  }
+
  private:
 #if WEFT_X86
   using word = std::uint32_t;
@@ -108,15 +114,6 @@ class ieee_mode {
 
   word saved_ = get();
 };
-
-/// `compute(number)` under `ieee_mode`. The volatiles keep the compiler from moving the arithmetic out of its scope.
-template <class Number, class Compute>
-auto in_ieee_mode(Number number, Compute compute) {
-  const ieee_mode mode;
-  const volatile Number input = number;
-  const volatile auto output = compute(input);
-  return output;
-}
 
 /// Has `handler` called in the child of each later fork.
 inline void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }

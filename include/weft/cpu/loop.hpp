@@ -20,7 +20,8 @@ WEFT_OUTLINE inline void compute_uniforms(ir::table_view code, const bits* scala
   }
 }
 
-/// Runs a guarded, frozen table. If `Fuses`, math functions are the fast ones, and a multiply and an add may fuse.
+/// Runs a guarded, frozen table, for a caller that holds an `ieee_mode`.
+/// If `Fuses`, math functions are the fast ones, and a multiply and an add may fuse.
 template <class Table, bool Fuses>
 class backend {
   using code = compiled<Table, Fuses>;
@@ -28,7 +29,6 @@ class backend {
  public:
   /// Fills `results`, and gives the rows stored.
   static std::uint64_t run(const ir::frame& frame, bits* results) {
-    const ieee_mode mode;
     prepared inputs(frame);
     if constexpr (code::stores.size == 0) {
       schedule(description, inputs.from).run(0, frame.rows, nullptr, results);
@@ -43,7 +43,6 @@ class backend {
 
   /// Merges `count` sets of results, of consecutive ranges of rows, into the first.
   static void merge_sets(const ir::frame& frame, bits* sets, std::size_t count) {
-    const ieee_mode mode;
     const prepared inputs(frame);
     merge_all(merge, inputs.from, sets, count, description.results);
   }

@@ -106,23 +106,5 @@ WEFT_OUTLINE inline const char* pad(char* spare, std::size_t capacity, const cha
   std::memcpy(spare, rows, bytes);
   return spare;
 }
-
-/// Adds each half of the lanes to the other until one is left.
-template <std::size_t Count, class T>
-WEFT_INLINE T add_halves(const T* lanes) {
-  if constexpr (Count == 1) {
-    return lanes[0];
-  } else {
-    T halved[Count / 2];
-#pragma GCC unroll 16
-    for (std::size_t i = 0; i < Count / 2; ++i) halved[i] = lanes[i] + lanes[i + Count / 2];
-    return add_halves<Count / 2>(halved);
-  }
-}
-
-template <class T>
-WEFT_OUTLINE bits total_of(const sum_lanes<T>& lanes) {
-  return to_bits(static_cast<double>(add_halves<sum_lanes<T>::count>(lanes.total)));
-}
 }  // namespace WEFT_BUILD
 }  // namespace weft::detail::cpu

@@ -1,7 +1,7 @@
 // What all aggregates share, and how any number of them run in one pass.
 //
 // An aggregate is a kind and a selector. For a selected type T, a kind has the `result<T>` type, `lower<T>`, which
-// records an array of the table's aggregates, and `read<T>`, which makes the result from theirs.
+// records an array of the table's aggregates, and `read<T, this_build>`, which makes the result from theirs.
 #pragma once
 
 #include <weft/query/program.hpp>
@@ -134,9 +134,12 @@ class aggregation {
 
   static result finish(const job& work, const std::optional<device>& placement) {
     bits results[ir::most_results];
+    const ieee_mode mode;
     execute(work, placement, results);
     const bits* next = results + ir::fault_position + 1;
-    return result{Bound::template read<this_build>(next)...};  // braces fix the order
+    result values{Bound::template read<this_build>(next)...};  // braces fix the order
+    mode.settle(values);
+    return values;
   }
 };
 

@@ -32,16 +32,14 @@ struct average_kind : plain_kind {
   template <class T, class Build>
   static std::optional<double> read(const bits* results) {
     if (results[0] == 0) return std::nullopt;
-    return in_ieee_mode(results, [](const bits* given) {
-      const auto count = static_cast<double>(given[0]);
-      if constexpr (std::floating_point<T>) return from_bits<double>(given[1]) / count;
-      int128 total = from_bits<std::int64_t>(given[sums<T>]);
-      for (std::size_t k = sums<T> - 1; k > 0; --k) {
-        total *= int128{1} << dropped_bits<T>;
-        total += given[k] - static_cast<bits>(total);
-      }
-      return static_cast<double>(total) / count;
-    });
+    const auto count = static_cast<double>(results[0]);
+    if constexpr (std::floating_point<T>) return from_bits<double>(results[1]) / count;
+    int128 total = from_bits<std::int64_t>(results[sums<T>]);
+    for (std::size_t k = sums<T> - 1; k > 0; --k) {
+      total *= int128{1} << dropped_bits<T>;
+      total += results[k] - static_cast<bits>(total);
+    }
+    return static_cast<double>(total) / count;
   }
 };
 }  // namespace weft::detail

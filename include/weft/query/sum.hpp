@@ -28,8 +28,7 @@ struct sum_kind : plain_kind {
 
   template <class T, class Build>
   static result<T> read(const bits* results) {
-    if constexpr (std::same_as<T, float>)
-      return in_ieee_mode(from_bits<double>(results[0]), [](double total) { return static_cast<float>(total); });
+    if constexpr (std::same_as<T, float>) return static_cast<float>(from_bits<double>(results[0]));
     else return from_bits<result<T>>(results[0]);
   }
 };

@@ -17,7 +17,7 @@ inline accelerator* accelerator_for(const std::optional<device>& placement) {
   return device_access::accelerator_of(placement ? *placement : default_device());
 }
 
-/// Runs a job that stores nothing.
+/// Runs a job that stores nothing, for a caller that holds an `ieee_mode`.
 WEFT_OUTLINE inline void execute(const job& work, const std::optional<device>& placement, bits* results) {
   if (accelerator* const target = accelerator_for(placement)) target->run(work, results);
   else work.what.run(host_frame(work), results);
@@ -80,6 +80,7 @@ inline std::uint64_t store_on_cpu(const job& work, bool in_place, bits* results)
 WEFT_OUTLINE inline std::uint64_t store(const job& work, const std::optional<device>& placement) {
   accelerator* const target = accelerator_for(placement);
   const bool in_place = check_overlaps(work);
+  const ieee_mode mode;
   bits results[ir::most_results];
   const std::uint64_t rows = target != nullptr ? target->run(work, results) : store_on_cpu(work, in_place, results);
   raise_fault(work, results);

@@ -98,7 +98,6 @@ class executor final : public accelerator {
     if (finds_faults || size > 1) device_->download(sets.data(), *scratch_, 0, sets.size() * sizeof(bits));
     for (std::size_t i = ir::fault_position; !finds_faults && i < sets.size(); i += size) sets[i] = ir::no_row;
 
-    const ieee_mode mode;
     for (const ir::instruction& each : code) {
       const ir::instruction& aggregate = code[each.operands[0]];
       if (each.op != opcode::result || aggregate.op != opcode::sum || code[aggregate.operands[0]].type != scalar::f32)

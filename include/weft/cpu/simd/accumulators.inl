@@ -99,6 +99,21 @@ struct integer_sum {
   }
 };
 
+/// Adds the upper half of the lanes to the lower until one is left.
+template <class D, std::size_t... K>
+WEFT_INLINE hn::TFromD<D> add_halves(const vectors<D, K...>& all) {
+  constexpr std::size_t rows = vectors<D, K...>::rows;
+  if constexpr (rows == 1) {
+    return hn::GetLane(all.at[0]);
+  } else {
+    pack<hn::TFromD<D>, rows / 2> low, high;
+    take_rows<0>(low, all);
+    take_rows<rows / 2>(high, all);
+    apply<opcode::add>(low, low, high);
+    return add_halves(low);
+  }
+}
+
 /// Adds in the order that `sum_lane_bytes` and `sum_block_rows` fix.
 template <class T, std::size_t Rows>
 struct float_sum {
@@ -124,7 +139,11 @@ struct float_sum {
     broadcast(block, 0);
     if constexpr (!in_registers) store(block, memory->block);
   }
-  [[nodiscard]] WEFT_INLINE bits finish() const { return total_of(*memory); }
+  [[nodiscard]] WEFT_INLINE bits finish() const {
+    all_lanes total;
+    load(total, memory->total);
+    return to_bits(static_cast<double>(add_halves(total)));
+  }
 
  private:
   template <class D, std::size_t... K>
@@ -182,10 +201,10 @@ struct folder {
   }
 
  private:
-  template <std::size_t First, std::size_t Count, class D, std::size_t... K>
-  WEFT_INLINE static void combine(vectors<D, K...>& out, const pack<T, Rows>& values, leaves<Code>& inputs) {
+  template <std::size_t First, std::size_t Count>
+  WEFT_INLINE static void combine(part& out, const pack<T, Rows>& values, leaves<Code>& inputs) {
     if constexpr (Count == 1) {
-      ((out.at[K] = values.at[First * sizeof...(K) + K]), ...);
+      take_rows<First * width>(out, values);
     } else {
       part other;
       combine<First, Count / 2>(out, values, inputs);

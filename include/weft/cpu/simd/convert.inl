@@ -13,6 +13,13 @@ WEFT_INLINE auto section(V vector) {
   else return section<First - all / 2, Lanes>(hn::UpperHalf(half, vector));
 }
 
+/// The rows of `in` from `First` on.
+template <std::size_t First, class D, std::size_t... K, class In>
+WEFT_INLINE void take_rows(vectors<D, K...>& out, const In& in) {
+  constexpr std::size_t lanes = hn::MaxLanes(D{});
+  ((out.at[K] = section<(First + K * lanes) % In::lanes, lanes>(in.at[(First + K * lanes) / In::lanes])), ...);
+}
+
 /// Converts lane for lane. It narrows only to or from a float, and then by half.
 template <class D, class V>
 WEFT_INLINE hn::Vec<D> convert_vector(D to, V vector) {
