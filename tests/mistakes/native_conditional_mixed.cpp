@@ -2,5 +2,5 @@
 #include <weft/weft.hpp>
 
 auto total() {
-  return weft::iota(9).select([](auto x) { return x > 4 ? x : 0; }).sum();
+  return weft::repeat(1.5f, 9).select([](auto x) { return x > 4 ? x : 0; }).sum();
 }

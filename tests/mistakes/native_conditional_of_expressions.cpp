@@ -2,5 +2,5 @@
 #include <weft/weft.hpp>
 
 auto total() {
-  return weft::iota(9).select([](auto x) { return x > 4 ? x + 1 : x + 2; }).sum();
+  return weft::iota(9).select([](auto x) { return x > 4 ? x : -x; }).sum();
 }

@@ -1,13 +1,9 @@
 // error: A pipeline reads at most 256 arrays
 #include <weft/weft.hpp>
 
-#include <cstddef>
-#include <utility>
-#include <vector>
-
-template <std::size_t... Each>
-auto rows(const std::vector<int>& column, std::index_sequence<Each...> /*each*/) {
-  return weft::from((static_cast<void>(Each), column)...).count();
+auto many(const weft::buffer<int>& one) {
+  const auto four = one + one + one + one;
+  const auto sixteen = four + four + four + four;
+  const auto sixty_four = sixteen + sixteen + sixteen + sixteen;
+  return weft::from(sixty_four, sixty_four, sixty_four, sixty_four, one).count();
 }
-
-auto many(const std::vector<int>& column) { return rows(column, std::make_index_sequence<257>{}); }

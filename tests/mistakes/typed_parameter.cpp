@@ -1,4 +1,4 @@
-// error: A stage's lambda takes one parameter for each column
+// error: declare names auto
 #include <weft/weft.hpp>
 
 auto total() {

@@ -6,6 +6,24 @@
 #include <type_traits>
 #include <utility>
 
+namespace weft::detail::expr {
+// A check sits in a function of its own where it can: its message then comes once, however often the mistake is met,
+// and Clang, which gives up on a class whose own static_assert fails, reports nothing further.
+template <bool HasValue>
+constexpr void require_value() {
+  static_assert(HasValue,
+                "A weft expression has no value yet for a native if, ?: or function to use; write "
+                "weft::if_else(condition, a, b) and weft's functions, and declare names auto.");
+}
+
+template <class T>
+constexpr void require_computable() {
+  static_assert(element<T>,
+                "weft computes on bool, characters, integers of up to 64 bits, enums, float and double; convert the "
+                "value to one of them.");
+}
+}  // namespace weft::detail::expr
+
 namespace weft {
 /// A computation that has not run yet: what a lambda's parameters are, and what operators on them give. It holds its
 /// operands by value. Name it with `auto`; `value_type` is the type of what it computes.
@@ -14,14 +32,20 @@ struct [[nodiscard]] expression {
   using value_type = typename Node::type;
   Node node;
 
-  // NOLINTNEXTLINE(google-explicit-constructor): it exists to explain every conversion to bool
+  // NOLINTBEGIN(google-explicit-constructor): these exist to explain every attempt to use the value
   template <std::same_as<bool> Bool>
   constexpr operator Bool() const {
-    static_assert(detail::never<Bool>,
-                  "A weft expression has no value yet for a native if or ?: to test; write "
-                  "weft::if_else(condition, a, b).");
+    detail::expr::require_value<detail::never<Bool>>();
     return false;
   }
+  // Not for an array expression, or `buffer<T>{values}` would take it for one element.
+  constexpr operator value_type() const
+    requires(Node::holds.columns == 0)
+  {
+    detail::expr::require_value<detail::never<Node>>();
+    return {};
+  }
+  // NOLINTEND(google-explicit-constructor)
 };
 }  // namespace weft
 
@@ -40,9 +64,7 @@ concept plain_value = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
 template <plain_value T>
 struct operand_traits<T> {
-  static_assert(element<T>,
-                "weft computes on bool, characters, integers of up to 64 bits, enums, float and double; convert the "
-                "value to one of them.");
+  static_assert((require_computable<T>(), true));
   using type = std::conditional_t<element<T>, T, double>;
   static constexpr literal<type> tree(T operand) { return {static_cast<type>(operand)}; }
 };
@@ -64,18 +86,17 @@ using type_of = typename tree_of<T>::type;
 /// The most nodes in a tree. Lowering recurses once for each level, and compilers stop at a depth of 512.
 inline constexpr std::size_t most_nodes = 800;
 
-/// A class, so that the message comes once however many expressions are too large.
 template <bool Fits>
-struct size_check {
+constexpr void require_small() {
   static_assert(Fits,
                 "This expression has over 800 nodes, because a value that is used twice is copied; share it with "
                 "weft::let(value, [](auto name) { return ...; }).");
-};
+}
 
 /// `node` as an expression, unless it is too large.
 template <class Node>
 constexpr auto bounded(Node node) {
-  [[maybe_unused]] constexpr size_check<Node::holds.nodes <= most_nodes> checked;
+  require_small<Node::holds.nodes <= most_nodes>();
   if constexpr (Node::holds.nodes <= most_nodes) return expression<Node>{std::move(node)};
   else return expression<literal<typename Node::type>>{};
 }

@@ -9,8 +9,13 @@ template <class T>
 concept scoped_enum = std::is_enum_v<T> && !std::is_convertible_v<T, int>;
 
 template <bool Valid>
-struct number_check {
+constexpr void require_number() {
   static_assert(Valid, "A scoped enum only compares with its own type; write weft::cast<int>(value) for its number.");
+}
+
+template <bool Valid>
+struct number_check {
+  static_assert((require_number<Valid>(), true));
   static constexpr bool passed = true;
 };
 

@@ -15,10 +15,15 @@ struct type_list {
   static constexpr std::size_t size = 1 + sizeof...(Rest);
 };
 
+template <class Result>
+constexpr void refuse_result() {
+  static_assert(never<Result>, "A stage's lambda returns an expression or a number, or a std::tuple of them.");
+}
+
 /// What a lambda returned, as one tree for each column.
 template <class Result>
 struct forest {
-  static_assert(never<Result>, "A stage's lambda returns an expression or a number, or a std::tuple of them.");
+  static_assert((refuse_result<Result>(), true));
   using types = type_list<bool>;
   static constexpr census holds{};
   static constexpr void collect(const auto& /*result*/, collector& /*out*/) {}
@@ -59,8 +64,9 @@ struct invocation<Function, type_list<Ts...>, std::index_sequence<Is...>> {
   static_assert(valid, "A stage's lambda takes one parameter for each column; declare each of them auto.");
 
   static constexpr auto call(Function& function) {
-    if constexpr (valid) return function(expression<placeholder<Is, Ts>>{}...);
-    else return false;
+    if constexpr (!valid) return false;
+    else if constexpr (std::is_void_v<decltype(function(expression<placeholder<Is, Ts>>{}...))>) return nullptr;
+    else return function(expression<placeholder<Is, Ts>>{}...);
   }
 };
 

@@ -54,6 +54,11 @@ struct selection {
   }
 };
 
+template <std::size_t Values>
+constexpr void require_one_value() {
+  static_assert(Values == 1, "An aggregate's selector returns one value, not a tuple; write one aggregate for each.");
+}
+
 template <class Aggregator, class Columns>
 struct bound_aggregate;
 
@@ -61,8 +66,7 @@ template <class Kind, class Selector, class Columns>
 struct bound_aggregate<aggregator<Kind, Selector>, Columns> {
   using trace = expr::trace<Selector, Columns>;
   using type = typename trace::types::first;
-  static_assert(trace::types::size == 1,
-                "An aggregate's selector returns one value, not a tuple; write one aggregate for each.");
+  static_assert((require_one_value<trace::types::size>(), true));
   static_assert((require_predicate<trace, Kind::takes_predicate>(), true));
 
   using result = typename Kind::template result<type>;

@@ -25,7 +25,8 @@ concept contiguous = std::ranges::contiguous_range<T> && std::ranges::sized_rang
 template <array_like T>
 constexpr auto element_sample() {
   if constexpr (is_buffer<std::remove_cvref_t<T>>) {
-    return typename std::remove_cvref_t<T>::value_type{};
+    using type = typename std::remove_cvref_t<T>::value_type;  // which the buffer has checked
+    return std::conditional_t<element<type>, type, int>{};
   } else {
     using type = std::iter_value_t<decltype(std::begin(std::declval<T&>()))>;
     require_element<type>();

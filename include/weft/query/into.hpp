@@ -27,12 +27,11 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
   static constexpr bool one_each = sizeof...(Targets) == sizeof...(Columns);
   static_assert(one_each, "into takes one output for each column; select the columns that you want first.");
   static_assert(sizeof...(Columns) <= ir::most_outputs, "A pipeline stores at most 64 columns; split it in two.");
-  static_assert(
-      [] {
-        if constexpr (one_each) return (expr::lossless<Columns, Targets> && ...);
-        return true;
-      }(),
-      "The output's element type could lose a value; write weft::cast<T>(value) to convert it.");
+  static constexpr bool lossless = [] {
+    if constexpr (one_each) return (expr::lossless<Columns, Targets> && ...);
+    return true;
+  }();
+  static_assert(lossless, "The output's element type could lose a value; write weft::cast<T>(value) to convert it.");
 
  public:
   static constexpr const char* name = Recipe::filtered ? "filter" : "map";

@@ -19,9 +19,14 @@ struct flow {
   std::array<ir::value, Columns> columns;
 };
 
+template <bool Fit>
+constexpr void require_few_arrays() {
+  static_assert(Fit, "A pipeline reads at most 256 arrays; split it in two.");
+}
+
 template <std::size_t Scalars, std::size_t Arrays>
 struct arguments {
-  static_assert(Arrays <= ir::most_arrays, "A pipeline reads at most 256 arrays; split it in two.");
+  static_assert((require_few_arrays<Arrays <= ir::most_arrays>(), true));
   std::uint64_t rows = 0;
   std::optional<device> placement;
   std::array<bits, Scalars> scalars{};

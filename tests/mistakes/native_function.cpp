@@ -1,0 +1,8 @@
+// error: and weft's functions
+#include <weft/weft.hpp>
+
+#include <cmath>
+
+auto total() {
+  return weft::repeat(1.5f, 9).select([](auto x) { return std::sqrt(x); }).sum();
+}
