@@ -14,8 +14,9 @@ namespace weft::detail::patterns {
 inline std::vector<ir::kernel> kernels_for(ir::table_view code, const std::string& name, ir::precision mode,
                                            const machine& target) {
   if (!ir::filters(code)) return {sweep(code, "weft_" + name, mode, target, target.group_size == 1)};
-  return {sweep(ir::counting(code), "weft_" + name + "_count", mode, target, true),
-          compact(code, "weft_" + name, mode, target)};
+  // The two must agree on every row, and a compiler that may fuse need not fuse alike in both.
+  return {sweep(ir::counting(code), "weft_" + name + "_count", ir::precision::exact, target, true),
+          compact(code, "weft_" + name, ir::precision::exact, target)};
 }
 
 /// One launch of each kernel of a pipeline.
