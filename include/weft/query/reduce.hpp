@@ -32,9 +32,12 @@ struct reduce_kind {
     ir::recorder& into = rows.state.into;
     const ir::value start = ir::stored(rows.state.next_scalar(type));
     const ir::value kept = ir::select(rows.keep, ir::stored(ir::cast(type, rows.chosen)), start);
-    const ir::value operands[] = {ir::cast(type, into.leaf(opcode::parameter, start.type, 0)),
-                                  ir::cast(type, into.leaf(opcode::parameter, start.type, 1))};
-    const ir::value combined = ir::stored(ir::cast(type, trace::lower(rows.state, operands)[0]));
+    const ir::value total = into.leaf(opcode::parameter, start.type, 0);
+    const ir::value next = into.leaf(opcode::parameter, start.type, 1);
+    const ir::value operands[] = {ir::cast(type, total), ir::cast(type, next)};
+    ir::value combined = ir::stored(ir::cast(type, trace::lower(rows.state, operands)[0]));
+    // The identity also stands for dropped rows and idle lanes, and those must not fault.
+    if (definition(combined).fallible) combined = ir::select(encoding(next) == encoding(start), total, combined);
     return {into.emit(opcode::fold, start.type, kept, combined, start)};
   }
 
