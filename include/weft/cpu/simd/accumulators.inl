@@ -151,6 +151,12 @@ WEFT_OUTLINE bits fold_lanes(const sources& from, T* lanes, std::size_t count, b
       part low, high;
       load(low, lanes + i);
       load(high, lanes + half + i);
+      if constexpr (Code::at[Code::at[Fold].operands[1]].op == opcode::trap) {
+        // The lanes past the half would count rows twice, which could fault. With the identity they cannot.
+        part identity;
+        call<Code, Code::at[Fold].operands[2]>(identity, low, high, inputs);
+        blend(high, first_rows<sizeof(T), part::rows>(half), high, identity);
+      }
       call<Code, Code::at[Fold].operands[1]>(low, low, high, inputs);
       store(low, lanes + i);
     }
