@@ -18,7 +18,7 @@ constexpr int threshold = 500, factor = 3, repetitions = 7;
 
 weft::buffer<int> random_numbers() {
   weft::buffer<int> numbers(rows);
-  std::minstd_rand random;  // NOLINT(cert-msc51-cpp): the same data on every run
+  std::minstd_rand random;  // the same data on every run
   std::ranges::generate(numbers.write(), [&] { return static_cast<int>(random() % 1000); });
   return numbers;
 }

@@ -47,6 +47,15 @@ foreach(order plain_first plain_last)
   weft_add_test(programs/flags/${order}/no_avx MAY_SKIP COMMAND bash "${here}/no_avx" $<TARGET_FILE:weft_test_${order}>)
 endforeach()
 
+# Only this order can run without AVX: in the other, the Haswell file supplies the inline functions that do not
+# compute, the standard library's among them.
+find_program(WEFT_QEMU qemu-x86_64 DOC "Runs a test as on an old processor")
+if(WEFT_QEMU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  weft_add_test(programs/flags/westmere COMMAND "${WEFT_QEMU}" -cpu Westmere $<TARGET_FILE:weft_test_plain_first>)
+else()
+  weft_skip_test(programs/flags/westmere "it needs qemu-x86_64 on an x86-64 machine")
+endif()
+
 add_library(weft_test_archive STATIC $<TARGET_OBJECTS:weft_test_work> $<TARGET_OBJECTS:weft_test_backends>)
 weft_add_program(static_dropped static_dropped.cpp weft_test_archive weft_test_runner)
 weft_add_program(static_enabled static_enabled.cpp weft_test_archive weft_test_runner)

@@ -6,7 +6,7 @@
 
 namespace {
 constexpr int rows = 10'000;
-const weft::buffer<int> made_before_main = work::multiples_of_six(rows);  // NOLINT(cert-err58-cpp)
+const weft::buffer<int> made_before_main = work::multiples_of_six(rows);
 weft::buffer<int> filled_later;
 }  // namespace
 
