@@ -8,7 +8,9 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <algorithm>
 #include <atomic>
+#include <memory>
 #include <mutex>
 
 namespace weft::detail::cpu {
@@ -49,22 +51,25 @@ class WEFT_SHARED thread_pool {
   /// For a WEFT_THREADS above what the caller's arena has. Without the control, oneTBB caps it and prints a warning.
   WEFT_COLD tbb::task_arena& wide_arena(unsigned count) {
     const std::lock_guard lock(mutex_);
-    if (wide_ == nullptr || wide_->arena.max_concurrency() < static_cast<int>(count)) {
+    if (wide_ == nullptr || wide_->wanted < count) {
       const auto limit = tbb::global_control::max_allowed_parallelism;
-      const std::size_t allowed = tbb::global_control::active_value(limit);
-      wide_ = new wide{{limit, count > allowed ? count : allowed}, tbb::task_arena(static_cast<int>(count)), wide_};
+      const auto allowed = [=] { return static_cast<unsigned>(tbb::global_control::active_value(limit)); };
+      // oneTBB obeys the lowest control alive, so the earlier one must go, and one of the application's still holds.
+      control_ = std::make_unique<tbb::global_control>(limit, std::max(count, allowed()));
+      wide_ = new wide{count, tbb::task_arena(static_cast<int>(std::min(count, allowed()))), wide_};
     }
     return wide_->arena;
   }
 
   struct wide {
-    tbb::global_control limit;
+    unsigned wanted;
     tbb::task_arena arena;
     wide* narrower;  ///< may still be in use
   };
 
   std::atomic<bool> forked_ = false;
   std::mutex mutex_;
+  std::unique_ptr<tbb::global_control> control_;
   wide* wide_ = nullptr;
 };
 }  // namespace weft::detail::cpu
