@@ -11,8 +11,8 @@ function(weft_add_snippet name code)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@code@" @ONLY)
 
   add_executable(weft_docs_${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
-  # A snippet may name a result only to show its type.
-  target_compile_options(weft_docs_${name} PRIVATE -O0 -Wno-unused-variable -Wno-unused-but-set-variable)
+  # Snippets state their results with assert, and may name one only to show its type.
+  target_compile_options(weft_docs_${name} PRIVATE -O0 -UNDEBUG -Wno-unused-variable -Wno-unused-but-set-variable)
   target_link_libraries(weft_docs_${name} PRIVATE weft_all_backends weft_test_backends)
   set_target_properties(weft_docs_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
