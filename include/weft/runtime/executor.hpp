@@ -34,11 +34,14 @@ class executor final : public accelerator {
   }
 
   void precompile(const program& what) override {
+    const ieee_mode mode;
     const std::lock_guard lock(mutex_);
     if (supports(what)) kernels_.kernels_of(what);
   }
 
   std::uint64_t run(const job& work, bits* results) override {
+    // A driver's compiler runs on this thread, and on some processors so do the kernels.
+    const ieee_mode mode;
     if (!supports(work.what))
       fail(name_, " has no double, which this ", work.what.name,
            " uses; write float constants as 1.0f, or run it elsewhere");
