@@ -38,9 +38,13 @@ TEST_CASE_FIXTURE(recording, "rewrites change no value and lose no fault" * cpu_
   CHECK(merged(into.constant(6) * 7, into.constant(42)));
   CHECK(merged((x + 0) * 1, x));
   CHECK(merged(x & 0, into.constant(0)));
+  CHECK(merged(binary(opcode::less, x, x), into.constant(false)));
+  CHECK(merged(binary(opcode::equal, x, x), into.constant(true)));
+  CHECK(!is_constant(binary(opcode::equal, real, real)));
   CHECK(!merged(real + 0, real));  // -0 + 0 is +0
   const ir::value quotient = ir::quotient(scalar::i32, x, y);
   CHECK(definition(quotient & 0).fallible);
+  CHECK(definition(binary(opcode::less, quotient, quotient)).fallible);
   CHECK(definition(select(quotient < 0, x, x)).fallible);
   CHECK(!definition(ir::quotient(scalar::i32, x, into.constant(7))).fallible);
 }

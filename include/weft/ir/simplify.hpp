@@ -24,6 +24,13 @@ constexpr bool is_tame(const instruction& constant) {
 constexpr void fold_constants(const instruction* code, instruction& next) {
   const opcode op = next.op;
   if (kind_of(op) != category::primitive) return;
+  // A device's compiler warns of a value that is compared with itself, and some print that whatever they are told.
+  const instruction& first = code[next.operands[0]];
+  const bool reflexive = op == opcode::less || (op == opcode::equal && !is_float(first.type));
+  if (reflexive && next.operands[0] == next.operands[1] && !first.fallible) {
+    next = {.op = opcode::constant, .type = next.type, .immediate = to_bits(op == opcode::equal)};
+    return;
+  }
   const bool moves_bits = op == opcode::reinterpret || op == opcode::select;
   const bool exact = op == opcode::negate || op == opcode::absolute || op == opcode::convert || op == opcode::equal ||
                      op == opcode::less || op == opcode::less_equal;
@@ -34,7 +41,7 @@ constexpr void fold_constants(const instruction* code, instruction& next) {
     if (is_float(operand.type) && !moves_bits && !(exact && is_tame(operand))) return;
     values[k] = operand.immediate;
   }
-  const bits folded = meaning(op, next.type, code[next.operands[0]].type, values[0], values[1], values[2]);
+  const bits folded = meaning(op, next.type, first.type, values[0], values[1], values[2]);
   next = {.op = opcode::constant, .type = next.type, .immediate = folded};
 }
 
