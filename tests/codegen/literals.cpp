@@ -15,9 +15,9 @@ namespace {
 class decimal_comma {
  public:
   decimal_comma() {
-    for (const char* name : {"de_DE.UTF-8", "fr_FR.UTF-8"})
-      if (std::setlocale(LC_ALL, name) != nullptr) return;
-    MESSAGE("skipped in part: no C locale with a decimal comma is installed");
+    if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr && std::setlocale(LC_ALL, "fr_FR.UTF-8") == nullptr)
+      MESSAGE("skipped in part: no C locale with a decimal comma is installed");
+    std::locale::global(std::locale(std::locale::classic(), new punctuation));
   }
   decimal_comma(const decimal_comma&) = delete;
   decimal_comma& operator=(const decimal_comma&) = delete;
@@ -34,7 +34,7 @@ class decimal_comma {
   };
 
   std::string c_name_ = std::setlocale(LC_ALL, nullptr);
-  std::locale streams_ = std::locale::global(std::locale(std::locale::classic(), new punctuation));
+  std::locale streams_;
 };
 
 /// One output for each type, whose rows are its constants in turn: the edge values, and floats of random bits.

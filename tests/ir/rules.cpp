@@ -108,7 +108,7 @@ TEST_CASE("a constant is cast as a column is" * cpu_only()) {
 
 TEST_CASE_TEMPLATE("integer arithmetic is the same whatever the operands are" * cpu_only(), T, std::int32_t,
                    std::uint32_t, std::int64_t, std::uint64_t) {
-  constexpr scalar type = scalar_of<T>;
+  static constexpr scalar type = scalar_of<T>;
   std::vector<bits> values = edge_bits(type);
   dice source(1);
   for (unsigned width = 0; width < 200; ++width) values.push_back(wrap(type, source.roll() >> width % 64));

@@ -80,7 +80,7 @@ TEST_CASE("unequal lengths are refused") {
 
 TEST_CASE("more than 2^31 and 2^32 rows" * large()) {
   if (is_simulated()) {
-    MESSAGE("skipped: a simulator would take hours");
+    MESSAGE("skipped: too slow for a simulator");
     return;
   }
   CHECK(weft::repeat(1, 10'000'000'000).sum() == 10'000'000'000);

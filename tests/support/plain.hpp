@@ -128,15 +128,15 @@ number<common<A, B>> operator/(A a, B b) {
   return {static_cast<T>(raw(a)) / divisor};
 }
 
-#define PLAIN_UNARY(name, ...)  \
-  template <class T>            \
-  auto name(number<T> given) {  \
-    const T x = given.value;    \
-    return number{__VA_ARGS__}; \
+#define PLAIN_UNARY(name, ...)                \
+  template <class T>                          \
+  auto name(number<T> given) {                \
+    [[maybe_unused]] const T x = given.value; \
+    return number{__VA_ARGS__};               \
   }
 PLAIN_UNARY(operator+, +x)
-PLAIN_UNARY(operator-, std::floating_point<T> || std::same_as<T, bool> ? (number{x} * -1).value : (0 - given).value)
-PLAIN_UNARY(operator~, ~+x)
+PLAIN_UNARY(operator-, (given * -1).value)
+PLAIN_UNARY(operator~, (given ^ static_cast<common<T>>(-1)).value)
 PLAIN_UNARY(operator!, !static_cast<bool>(x))
 PLAIN_UNARY(abs, std::signbit(+x) ? (-given).value : +x)
 PLAIN_UNARY(floor, std::floor(+x))
