@@ -59,7 +59,7 @@ flights read_flights(const std::filesystem::path& folder) {
 }
 
 void print_delays(const std::string& which, std::size_t count, std::optional<double> mean) {
-  std::cout << "  " << which << ": " << count << " flights";
+  std::cout << "  " << which << ": " << count << (count == 1 ? " flight" : " flights");
   if (mean) std::cout << ", mean delay " << std::fixed << std::setprecision(2) << *mean << " minutes";
   std::cout << '\n';
 }
@@ -71,8 +71,8 @@ void answer(const flights& all, weft::device device) {
   const auto [count, mean, late, worst] = weft::from(all.delay).on(device).aggregate(
       weft::count(), weft::average(), weft::count([](auto delay) { return delay > late_minutes; }), weft::max());
   print_delays("in all", count, mean);
-  std::cout << "  over " << late_minutes << " minutes late: " << late << " flights, the worst of all by "
-            << worst.value_or(0) << " minutes\n";
+  std::cout << "  over " << late_minutes << " minutes late: " << late << "; the longest delay: " << worst.value_or(0)
+            << " minutes\n";
 
   const auto [long_count, long_mean] = weft::from(all.delay, all.distance)
                                            .on(device)
