@@ -30,7 +30,8 @@ inline bits call_routine(opcode op, scalar type, bits a, bits b, bits c) {
     const auto [x, y, z] = each.operands;
     if (each.op == opcode::constant) values[i] = each.immediate;
     else if (each.op == opcode::parameter) values[i] = each.immediate == 0 ? a : b;
-    else if (kind_of(each.op) != category::primitive) values[i] = call_routine(each.op, each.type, values[x], values[y], values[z]);
+    else if (kind_of(each.op) != category::primitive)
+      values[i] = call_routine(each.op, each.type, values[x], values[y], values[z]);
     else values[i] = meaning(each.op, each.type, code[x].type, values[x], values[y], values[z]);
   }
   return values.back();

@@ -11,9 +11,9 @@
 namespace weft {
 /// A type that a column can hold: `bool`, a character or integer of up to 64 bits, an enum, `float` or `double`.
 template <class T>
-concept element = std::same_as<T, std::remove_cv_t<T>> &&
-                  (std::integral<T> || std::is_enum_v<T> || std::same_as<T, float> || std::same_as<T, double>) &&
-                  sizeof(T) <= 8;
+concept element =
+    std::same_as<T, std::remove_cv_t<T>> &&
+    (std::integral<T> || std::is_enum_v<T> || std::same_as<T, float> || std::same_as<T, double>) && sizeof(T) <= 8;
 }  // namespace weft
 
 namespace weft::detail {
@@ -105,7 +105,8 @@ constexpr bits to_bits(T value) {
 
 template <element T>
 constexpr T from_bits(bits value) {
-  if constexpr (std::floating_point<T>) return std::bit_cast<T>(static_cast<native<unsigned_type(scalar_of<T>)>>(value));
+  if constexpr (std::floating_point<T>)
+    return std::bit_cast<T>(static_cast<native<unsigned_type(scalar_of<T>)>>(value));
   else return static_cast<T>(static_cast<native<scalar_of<T>>>(value));
 }
 }  // namespace weft::detail

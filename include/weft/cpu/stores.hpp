@@ -46,7 +46,8 @@ class staged_store {
     chunk_rows_ = rows_in(threads == 1 ? 8 << 10 : 64 << 10);
     const auto scratch = std::make_unique_for_overwrite<char[]>(threads * scratch_rows() * row_bytes_ + cache_line);
     scratch_ = scratch.get() + (cache_line - reinterpret_cast<std::uintptr_t>(scratch.get()) % cache_line);
-    if (threads > 1) thread_pool::instance().run(threads, [](void* self) { static_cast<staged_store*>(self)->work(); }, this);
+    if (threads > 1)
+      thread_pool::instance().run(threads, [](void* self) { static_cast<staged_store*>(self)->work(); }, this);
     else if (!work_directly()) work();
     results[ir::fault_position] = fault_;
     return written_;

@@ -45,15 +45,11 @@ using routine_code = compiled<ir::frozen<routine_maker<Op, Type, Fast>>, Fast, t
 
 // clang-format off
 #undef HWY_TARGET
+#define WEFT_TARGET baseline
 #if WEFT_X86
 #define HWY_TARGET HWY_SSE4
-#else
-#define HWY_TARGET HWY_NEON
-#endif
-#define WEFT_TARGET baseline
 #include <weft/cpu/simd/all.inl>
 
-#if WEFT_X86
 #define HWY_TARGET HWY_AVX2
 #define WEFT_TARGET avx2
 #include <weft/cpu/simd/all.inl>
@@ -61,6 +57,14 @@ using routine_code = compiled<ir::frozen<routine_maker<Op, Type, Fast>>, Fast, t
 #define HWY_TARGET HWY_AVX3
 #define WEFT_TARGET avx512
 #include <weft/cpu/simd/all.inl>
+#else
+// NEON needs no target attribute, and with one GCC cannot inline a vector's constructor into an implicit one.
+#pragma push_macro("HWY_HAVE_RUNTIME_DISPATCH")
+#undef HWY_HAVE_RUNTIME_DISPATCH
+#define HWY_HAVE_RUNTIME_DISPATCH 0
+#define HWY_TARGET HWY_NEON
+#include <weft/cpu/simd/all.inl>
+#pragma pop_macro("HWY_HAVE_RUNTIME_DISPATCH")
 #endif
 
 #define HWY_TARGET HWY_SCALAR

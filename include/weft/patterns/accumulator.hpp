@@ -28,7 +28,7 @@ class accumulator {
     for (unsigned lane = 0; lane < lanes && is_float_sum(); ++lane) errors_.emplace_back(start);
   }
 
-  value combine(value a, value b) const {
+  [[nodiscard]] value combine(value a, value b) const {
     if (aggregate_.op == opcode::fold) return kernel_.combine(aggregate_, a, b, trapped_);
     return aggregate_.op == opcode::search ? ir::lesser(a, b) : a + b;
   }

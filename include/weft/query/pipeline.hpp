@@ -133,7 +133,7 @@ class [[nodiscard]] pipeline {
   }
 
   template <detail::aggregate Aggregator>
-  auto run(Aggregator aggregator) const {
+  [[nodiscard]] auto run(Aggregator aggregator) const {
     return detail::aggregation_of<Recipe, Options, false, Aggregator>::run(query_, aggregator);
   }
 

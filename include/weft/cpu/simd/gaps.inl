@@ -98,7 +98,8 @@ WEFT_INLINE V move_to_front(V vector, Mask keep) {
     std::uint8_t chosen[8] = {};
     hn::StoreMaskBits(d, keep, chosen);
     const unit* const order = packing_orders<unit, lanes, hn::MaxLanes(units)>.at[chosen[0]];
-    if constexpr (sizeof(unit) == 1) return hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(units, vector), hn::Load(units, order)));
+    if constexpr (sizeof(unit) == 1)
+      return hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(units, vector), hn::Load(units, order)));
     else return hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(units, vector), hn::SetTableIndices(units, order)));
   }
 }

@@ -15,7 +15,7 @@ constexpr value narrowest(value number) {
 /// Truncates and saturates; NaN gives 0.
 constexpr value float_to_integer(scalar to, value x) {
   // Both limits are powers of two or 0, so a float holds them exactly.
-  const double above = 2.0 * static_cast<double>(highest(to) / 2 + 1);
+  const double above = 2.0 * static_cast<double>((highest(to) >> 1) + 1);
   const value fitting = greater(select(x < above, x, 0), is_signed(to) ? -above : 0.0);
   return select(x >= above, x.owner->constant(to, highest(to)), convert(to, fitting));
 }
