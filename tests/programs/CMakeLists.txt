@@ -82,6 +82,11 @@ foreach(device IN LISTS other_devices)
   weft_add_test(programs/disk_cache/${device} DEVICE ${device} COMMAND bash "${here}/disk_cache" ${probe})
 endforeach()
 
+weft_add_program(first_use first_use.cpp weft_test_work weft_test_backends weft_test_runner)
+weft_add_test(programs/first_use/fork DEVICE opencl COMMAND weft_test_first_use -tc=fork*)
+weft_add_test(programs/first_use/setting DEVICE opencl ENVIRONMENT WEFT_SIMD=none
+  COMMAND weft_test_first_use -tc=setting*)
+
 foreach(dispatch static dynamic)
   foreach(first weft highway)
     set(name highway_${dispatch}_${first}_first)

@@ -54,6 +54,15 @@ TEST_CASE("an lvalue is borrowed, and an rvalue is owned") {
   CHECK(owned.to_vector() == ints{1, 2, 3});
 }
 
+TEST_CASE("a view of what a lambda captured by value lives as long as the pipeline") {
+  const auto looked_up = [] {
+    const ints table{10, 20, 70};
+    return weft::iota(3).select([=](auto i) { return weft::view(table)[i]; });
+  }();
+  [[maybe_unused]] const ints reusing_freed_memory[] = {{1, 1, 1}, {2, 2, 2}, {3, 3, 3}};
+  CHECK(looked_up.sum() == 100);
+}
+
 TEST_CASE("iota counts in the type of its length, and repeat copies") {
   std::vector<std::uint8_t> bytes(255);
   std::iota(bytes.begin(), bytes.end(), 0);

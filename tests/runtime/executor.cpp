@@ -73,6 +73,20 @@ TEST_CASE_FIXTURE(watched_device,
   CHECK(driver->uploaded == 3 * bytes);
 }
 
+TEST_CASE_FIXTURE(watched_device, "a table moves once however often it is indexed" * drivers_only()) {
+  const auto greatest_pair = [&](const auto& table) {
+    return weft::iota(100).on(device).max([t = weft::view(table)](auto i) { return t[i] + t[i + 1]; });
+  };
+  const ints ones(rows, 1);
+  CHECK(greatest_pair(ones) == 2);
+  CHECK(driver->uploaded == bytes);
+
+  const buffer<int> threes = plus(ones, 2).on(device).to_buffer();
+  driver->reset();
+  CHECK(greatest_pair(threes) == 6);
+  CHECK(driver->downloaded < bytes / 2);
+}
+
 TEST_CASE_FIXTURE(watched_device, "a device that runs out of memory says so, and stays usable" * drivers_only()) {
   const buffer<int> input(ints(rows, 1));
   buffer<int> output(ints(rows, 7));

@@ -11,8 +11,8 @@ namespace weft::detail::cpu {
 /// A float sum adds row r to lane r % lanes, whatever the vector width, and so has the same bits on every target.
 inline constexpr std::size_t sum_lane_bytes = 128;
 
-/// The lanes of a float sum move into a second level after this many rows, which bounds the rounding error.
-inline constexpr std::size_t sum_block_rows = 512;
+/// The lanes of a float sum move into a second level after this many additions each, which bounds the rounding error.
+inline constexpr std::size_t sum_depth = 32;
 
 /// Every step's row count divides this.
 inline constexpr std::size_t widest_step = 128;
@@ -109,10 +109,11 @@ struct shape {
   /// Whether the work on a row dwarfs a loop's own tests, so that one loop can serve for whole and ragged ranges.
   [[nodiscard]] constexpr bool heavy() const { return row_cost > 32 * widest; }
 
-  /// The rows in a step of the loop that takes any number of rows. Its code is kept small.
+  /// The rows in a step of the loop that takes any number of rows. Its code is kept small, except where it does all
+  /// of a heavy table's work: Black-Scholes took 1.4 times as long with one vector as with four, and 1.1 with two.
   [[nodiscard]] constexpr std::size_t ragged_step(std::size_t vector_bytes, bool tuned) const {
-    const std::size_t rows = vector_bytes / widest * (tuned && heavy() ? 2 : 1);
-    return rows < 4 ? 4 : rows;
+    const std::size_t rows = vector_bytes / widest * (!tuned || !heavy() ? 1 : row_cost > 256 * widest ? 2 : 4);
+    return rows < 4 ? 4 : rows < 64 ? rows : 64;
   }
 
   /// The rows in a step of the loop that takes whole steps. Four vectors hide an addition's latency; up to eight let
@@ -125,6 +126,11 @@ struct shape {
            (rows * narrowest < vector_bytes || rows * narrowest_float_sum < sum_lane_bytes))
       rows *= 2;
     return rows < widest_step ? rows : widest_step;
+  }
+
+  /// The rows after which the float sums move to their second level; 0 if there are none.
+  [[nodiscard]] constexpr std::size_t block_rows() const {
+    return widest_float_sum == 0 ? 0 : sum_depth * sum_lane_bytes / widest_float_sum;
   }
 
   /// The rows that one call of the loop takes at most, as a power of two. It depends on the table alone, because it

@@ -11,9 +11,10 @@ namespace weft::detail::expr {
 // and Clang, which gives up on a class whose own static_assert fails, reports nothing further.
 template <bool HasValue>
 constexpr void require_value() {
-  static_assert(HasValue,
-                "A weft expression has no value yet for a native if, ?: or function to use; write "
-                "weft::if_else(condition, a, b) and weft's functions, and declare names auto.");
+  static_assert(
+      HasValue,
+      "A weft expression has no value yet for a native if, ?: or function to use; write "
+      "weft::if_else(condition, a, b), weft's functions and weft::view(table)[index], and declare names auto.");
 }
 
 template <class T>

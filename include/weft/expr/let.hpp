@@ -8,14 +8,21 @@ namespace weft::detail::expr {
 /// The names that are bound at some point of a tree. A name is the type of the lambda that takes it.
 template <class Name, class Outer>
 struct scope {
+  using function = typename Outer::function;
   ir::value bound;
   const Outer& outer;
 };
 
+template <class Name, class Function>
+constexpr ir::value look_up(const outermost<Function>& /*names*/, ir::value missing) {
+  require_own_name<never<Name>>();
+  return missing;
+}
+
 template <class Name, class Inner, class Outer>
-constexpr ir::value look_up(const scope<Inner, Outer>& names) {
+constexpr ir::value look_up(const scope<Inner, Outer>& names, ir::value missing) {
   if constexpr (std::same_as<Name, Inner>) return names.bound;
-  else return look_up<Name>(names.outer);
+  else return look_up<Name>(names.outer, missing);
 }
 
 template <class Name, element T>
@@ -24,7 +31,9 @@ struct variable {
   static constexpr census holds{.nodes = 1};
 
   constexpr void collect(collector& /*out*/) const {}
-  static constexpr ir::value lower(lowering& /*state*/, const auto& names) { return look_up<Name>(names); }
+  static constexpr ir::value lower(lowering& state, const auto& names) {
+    return look_up<Name>(names, state.into.constant(T{}));
+  }
 };
 
 template <class Name, class Value, class Body>
@@ -56,7 +65,8 @@ constexpr auto bind(const Value& value, const std::tuple<Bodies...>& bodies) {
 }  // namespace weft::detail::expr
 
 namespace weft {
-/// What `body` returns when given `value`, which is computed once however often the body uses it.
+/// What `body` returns when given `value`, which is computed once however often the body uses it. If the body
+/// returns a tuple and `value` holds a capture or a view, that is once for each element.
 template <detail::expr::operand Value, class Body>
 constexpr auto let(const Value& value, Body body) {
   using name = expression<detail::expr::variable<Body, detail::expr::type_of<Value>>>;

@@ -44,8 +44,18 @@ struct lowering {
   }
 };
 
-/// The names that no `let` surrounds: none.
-struct outermost {};
+/// The scope of a whole tree: the lambda that made it, or void. Each `let` wraps it, and keeps `function`.
+template <class Function>
+struct outermost {
+  using function = Function;
+};
+
+template <bool IsOwn>
+constexpr void require_own_name() {
+  static_assert(IsOwn,
+                "A pipeline inside a lambda cannot use that lambda's parameters, as it runs once and not for each row; "
+                "look values up in a weft::view instead.");
+}
 
 /// A literal or a captured value.
 template <element T>
@@ -59,13 +69,18 @@ struct literal {
 };
 
 /// A parameter of a stage's lambda.
-template <std::size_t Index, element T>
+template <class Function, std::size_t Index, element T>
 struct placeholder {
   using type = T;
   static constexpr census holds{.nodes = 1};
 
   constexpr void collect(collector& /*out*/) const {}
-  static constexpr ir::value lower(lowering& state, const auto& /*scope*/) { return state.columns[Index]; }
+  template <class Scope>
+  static constexpr ir::value lower(lowering& state, const Scope& /*scope*/) {
+    constexpr bool is_own = std::same_as<Function, typename Scope::function>;
+    require_own_name<is_own>();
+    return is_own ? state.columns[Index] : state.into.constant(T{});
+  }
 };
 
 template <element T>

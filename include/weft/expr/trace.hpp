@@ -4,6 +4,7 @@
 #include <weft/expr/expression.hpp>
 
 #include <array>
+#include <memory>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -27,7 +28,9 @@ struct forest {
   using types = type_list<bool>;
   static constexpr census holds{};
   static constexpr void collect(const auto& /*result*/, collector& /*out*/) {}
-  static constexpr std::array<ir::value, 1> lower(lowering& state) { return {state.into.constant(false)}; }
+  static constexpr std::array<ir::value, 1> lower(lowering& state, const auto& /*scope*/) {
+    return {state.into.constant(false)};
+  }
 };
 
 template <operand Result>
@@ -37,8 +40,8 @@ struct forest<Result> {
   static constexpr void collect(const Result& result, collector& out) {
     operand_traits<Result>::tree(result).collect(out);
   }
-  static constexpr std::array<ir::value, 1> lower(lowering& state) {
-    return {tree_of<Result>::lower(state, outermost{})};
+  static constexpr std::array<ir::value, 1> lower(lowering& state, const auto& scope) {
+    return {tree_of<Result>::lower(state, scope)};
   }
 };
 
@@ -50,8 +53,8 @@ struct forest<std::tuple<Results...>> {
   static constexpr void collect(const std::tuple<Results...>& results, collector& out) {
     std::apply([&](const Results&... each) { (forest<Results>::collect(each, out), ...); }, results);
   }
-  static constexpr std::array<ir::value, sizeof...(Results)> lower(lowering& state) {
-    return {tree_of<Results>::lower(state, outermost{})...};
+  static constexpr std::array<ir::value, sizeof...(Results)> lower(lowering& state, const auto& scope) {
+    return {tree_of<Results>::lower(state, scope)...};
   }
 };
 
@@ -60,13 +63,14 @@ struct invocation;
 
 template <class Function, class... Ts, std::size_t... Is>
 struct invocation<Function, type_list<Ts...>, std::index_sequence<Is...>> {
-  static constexpr bool valid = std::invocable<Function&, expression<placeholder<Is, Ts>>...>;
+  static constexpr bool valid = std::invocable<Function&, expression<placeholder<Function, Is, Ts>>...>;
   static_assert(valid, "A stage's lambda takes one parameter for each column; declare each of them auto.");
 
   static constexpr auto call(Function& function) {
     if constexpr (!valid) return false;
-    else if constexpr (std::is_void_v<decltype(function(expression<placeholder<Is, Ts>>{}...))>) return nullptr;
-    else return function(expression<placeholder<Is, Ts>>{}...);
+    else if constexpr (std::is_void_v<decltype(function(expression<placeholder<Function, Is, Ts>>{}...))>)
+      return nullptr;
+    else return function(expression<placeholder<Function, Is, Ts>>{}...);
   }
 };
 
@@ -99,8 +103,17 @@ class trace {
   static constexpr bool valid = caller::valid;
   static constexpr census holds = is_fixed ? census{} : trees::holds;
 
+  /// It may move from `function`: a view of something that the lambda captured by value must keep the lambda alive.
   static void collect([[maybe_unused]] Function& function, [[maybe_unused]] collector& out) {
-    if constexpr (!is_fixed) trees::collect(caller::call(function), out);
+    if constexpr (holds.arrays > 0 && !std::is_empty_v<Function>) {
+      const auto kept = std::make_shared<Function>(std::move(function));
+      array_ref* array = out.arrays;
+      trees::collect(caller::call(*kept), out);
+      for (; array != out.arrays; ++array)
+        if (!array->owner) array->owner = kept;
+    } else if constexpr (!is_fixed) {
+      trees::collect(caller::call(function), out);
+    }
   }
 
   static constexpr auto lower(lowering& state, const ir::value* columns) {
@@ -108,7 +121,7 @@ class trace {
     if constexpr (is_fixed) values = literals<Function>();
     state.columns = columns;
     state.literals = is_fixed ? values.data() : nullptr;
-    const auto lowered = trees::lower(state);
+    const auto lowered = trees::lower(state, outermost<Function>{});
     state.literals = nullptr;
     return lowered;
   }

@@ -4,6 +4,7 @@
 #include <weft/opencl/bindings.hpp>
 #include <weft/opencl/driver.hpp>
 #include <weft/opencl/facts.hpp>
+#include <weft/opencl/lifetime.hpp>
 #include <weft/runtime/driver.hpp>
 
 #include <cstddef>
@@ -15,6 +16,8 @@
 namespace weft::detail::opencl {
 /// The usable devices of every platform, GPUs first. A platform that fails does not hide the others.
 inline discovery discover() {
+  // Asked first so that a later fork is noticed: PoCL starts its threads as soon as its devices are listed.
+  if (lifetime::has_ended()) return {{}, "the program is exiting, or is a forked child of one that used OpenCL"};
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);

@@ -4,6 +4,7 @@
 // records an array of the table's aggregates, and `read<T, this_build>`, which makes the result from theirs.
 #pragma once
 
+#include <weft/query/arrays.hpp>
 #include <weft/query/program.hpp>
 #include <weft/query/query.hpp>
 #include <weft/runtime/execute.hpp>
@@ -12,8 +13,14 @@
 #include <tuple>
 
 namespace weft::detail {
+template <bool IsLambda>
+constexpr void require_selector() {
+  static_assert(IsLambda, "An aggregate takes a lambda, not data; write weft::from(data).sum() and its like.");
+}
+
 template <class Kind, class Selector>
 struct aggregator {
+  static_assert((require_selector<!expr::operand<Selector> && !array_like<Selector>>(), true));
   Kind kind;
   Selector selector;
 };
@@ -128,7 +135,7 @@ class aggregation {
     if constexpr (holds.scalars == Recipe::holds.scalars && (Bound::trace::is_fixed && ...)) {
       return (source.bound);
     } else {
-      arguments<holds.scalars, holds.arrays> bound{source.bound.rows, source.bound.placement, {}, {}};
+      arguments<holds.scalars, holds.arrays> bound{source.bound.rows, source.bound.placement};
       expr::collector out = bound.start();
       source.bound.collect(out);
       (Bound::collect(aggregators, out), ...);

@@ -15,6 +15,15 @@ struct zip_recipe {
   }
 };
 
+[[noreturn]] WEFT_COLD inline void different_devices(device first, device other) {
+  fail("columns must be on one device, but one is on ", first.name(), " and another on ", other.name());
+}
+
+inline void agree_on(std::optional<device>& whole, const std::optional<device>& part) {
+  if (part && whole && *part != *whole) different_devices(*whole, *part);
+  if (part) whole = part;
+}
+
 inline namespace WEFT_BUILD {
 template <array_like Array>
 auto as_pipeline(Array&& array) {
@@ -37,7 +46,7 @@ auto as_pipeline(const pipeline<Recipe, Options>& rows) {
 
 /// A filter's rows have no places until it has run, so it runs before it is set beside other columns.
 template <class Recipe, class Options>
-auto unfiltered(const pipeline<Recipe, Options>& rows) {
+decltype(auto) unfiltered(const pipeline<Recipe, Options>& rows) {
   if constexpr (!Recipe::filtered || Recipe::columns::size != 1) {
     return rows;
   } else {
@@ -50,19 +59,13 @@ auto unfiltered(const pipeline<Recipe, Options>& rows) {
 /// An option holds for the whole only if every part has it, so that no part loses a guarantee.
 template <class... Recipes, class... Options>
 auto zip(const pipeline<Recipes, Options>&... parts) {
-  query<zip_recipe<Recipes...>> whole{};
+  const std::uint64_t lengths[] = {pipeline_access::query_of(parts).bound.rows...};
+  for (const std::uint64_t length : lengths)
+    if (length != lengths[0]) unequal_lengths(lengths[0], length);
+  query<zip_recipe<Recipes...>> whole{{lengths[0], {}}};
+  (agree_on(whole.bound.placement, pipeline_access::query_of(parts).bound.placement), ...);
   expr::collector out = whole.bound.start();
-  bool first = true;
-  const auto add = [&](const auto& part) {
-    if (std::exchange(first, false)) whole.bound.rows = part.rows;
-    if (part.rows != whole.bound.rows) unequal_lengths(whole.bound.rows, part.rows);
-    if (part.placement && whole.bound.placement && *part.placement != *whole.bound.placement)
-      fail("columns must be on one device, but one is on ", whole.bound.placement->name(), " and another on ",
-           part.placement->name());
-    if (part.placement) whole.bound.placement = part.placement;
-    part.collect(out);
-  };
-  (add(pipeline_access::query_of(parts).bound), ...);
+  (pipeline_access::query_of(parts).bound.collect(out), ...);
   return pipeline<zip_recipe<Recipes...>, options<(Options::fast_math && ...), (Options::unchecked && ...)>>(
       std::move(whole));
 }

@@ -20,6 +20,9 @@ namespace weft::detail::inline WEFT_BUILD {
   const bool has_row = !ir::contains(work.what.code, opcode::trap);
   if (has_row) interpreter.settle_searches(results, row);
   const auto fault = has_row ? interpreter.run(row, row + 1) : interpreter.run(0, work.rows);
+  if (!fault && has_row)
+    fail("a zero divisor or an index out of bounds, from floats as the device rounded them, at row ", row,
+         " in the kernel of ", work.what.name);
   if (!fault)
     fail("the operation of a reduce divided by zero or indexed out of bounds, in the kernel of ", work.what.name);
 

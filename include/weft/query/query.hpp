@@ -27,14 +27,17 @@ constexpr void require_few_arrays() {
 template <std::size_t Scalars, std::size_t Arrays>
 struct arguments {
   static_assert((require_few_arrays<Arrays <= ir::most_arrays>(), true));
-  std::uint64_t rows = 0;
+  std::uint64_t rows;
   std::optional<device> placement;
-  std::array<bits, Scalars> scalars{};
+  std::array<bits, Scalars> scalars;
   std::array<array_ref, Arrays> arrays;
+
+  /// A `collector` fills the rest. Zeroing the whole object first would be a good part of a small call.
+  WEFT_INLINE arguments(std::uint64_t length, std::optional<device> target) : rows(length), placement(target) {}
 
   expr::collector start() { return {scalars.data(), arrays.data()}; }
 
-  void collect(expr::collector& out) const {
+  WEFT_INLINE void collect(expr::collector& out) const {
     for (const bits each : scalars) *out.scalars++ = each;
     for (const array_ref& each : arrays) *out.arrays++ = each;
   }
@@ -61,7 +64,7 @@ struct query {
 template <template <class, class> class Stage, class Recipe, class Function>
 auto extend(const query<Recipe>& before, Function& function) {
   using trace = expr::trace<Function, typename Recipe::columns>;
-  query<Stage<Recipe, trace>> after{{before.bound.rows, before.bound.placement, {}, {}}};
+  query<Stage<Recipe, trace>> after{{before.bound.rows, before.bound.placement}};
   expr::collector out = after.bound.start();
   before.bound.collect(out);
   trace::collect(function, out);

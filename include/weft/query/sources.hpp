@@ -14,7 +14,7 @@ struct source_recipe {
   static constexpr bool filtered = false;
 
   static constexpr flow<1> lower(expr::lowering& state) {
-    return {state.into.constant(true), {Tree::lower(state, expr::outermost{})}};
+    return {state.into.constant(true), {Tree::lower(state, expr::outermost<void>{})}};
   }
 };
 
@@ -25,7 +25,7 @@ struct source_recipe {
 /// The rows of `tree`: as many as its columns have, or `rows` if it has none.
 template <class Tree>
 query<source_recipe<Tree>> source_of(const Tree& tree, std::uint64_t rows = 0) {
-  query<source_recipe<Tree>> source{{rows, {}, {}, {}}};
+  query<source_recipe<Tree>> source{{rows, {}}};
   expr::collector out = source.bound.start();
   tree.collect(out);
   bool first = true;

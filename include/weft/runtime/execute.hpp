@@ -50,6 +50,7 @@ inline bool check_overlaps(const job& work) {
 }
 
 inline std::uint64_t store_on_cpu(const job& work, bool in_place, bits* results) {
+  cpu::settings();  // a bad one must throw before an output's copy on a device is given up
   host_frame frame(work);
   destination& output = *work.output;
   std::uint64_t rows = work.rows;

@@ -48,7 +48,7 @@ class executor final : public accelerator {
     if (work.rows == 0) {
       if (work.output != nullptr) work.output->reserve(0);
       // With no rows there is no work to place, and the CPU loop gives each aggregate's starting value.
-      if (work.output == nullptr) work.what.run(host_frame(work, host_frame::reads::tables_only), results);
+      if (work.output == nullptr) work.what.run(host_frame(work, host_frame::for_merging{}), results);
       results[ir::fault_position] = ir::no_row;
       return 0;
     }
@@ -119,9 +119,7 @@ class executor final : public accelerator {
       arrays.prepare_outputs(work.rows);
     }
     std::vector<bits> slices;
-    const bool combines = ir::contains(code, opcode::fold);
-    const job nothing{work.what, 0, work.scalars, {}};
-    const host_frame frame(combines ? work : nothing, host_frame::reads::tables_only);
+    const host_frame frame(work, host_frame::for_merging{});
     for (std::uint64_t done = 0; done < work.rows;) {
       const patterns::slice part = slice_after(work, done);
       launch(work, kernel, arrays, part);

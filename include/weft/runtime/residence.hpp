@@ -15,10 +15,15 @@ class residence {
  public:
   residence(driver& device, const job& work) : device_(device), work_(work), inputs_(work.arrays.size()) {}
 
-  /// Copied at first need, so that a column that no stage uses never moves.
+  /// Copied at first need and once, so that a column that no stage uses never moves, nor one that several use twice.
   const allocation& input(std::size_t index) {
     if (inputs_[index] != nullptr) return *inputs_[index];
     const array_ref& array = work_.arrays[index];
+    for (std::size_t other = 0; other < inputs_.size(); ++other) {
+      const array_ref& twin = work_.arrays[other];
+      const bool same = twin.data == array.data && twin.bytes() == array.bytes() && twin.backing == array.backing;
+      if (same && inputs_[other] != nullptr) return *(inputs_[index] = inputs_[other]);
+    }
     static constexpr bits nothing = 0;
     if (array.size == 0) inputs_[index] = &copy_of(&nothing, sizeof(nothing));
     else if (array.backing != nullptr) inputs_[index] = &array.backing->on(device_, contents::current);

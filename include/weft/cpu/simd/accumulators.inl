@@ -114,7 +114,7 @@ WEFT_INLINE hn::TFromD<D> add_halves(const vectors<D, K...>& all) {
   }
 }
 
-/// Adds in the order that `sum_lane_bytes` and `sum_block_rows` fix.
+/// Adds in the order that `sum_lane_bytes` and `sum_depth` fix.
 template <class T, std::size_t Rows>
 struct float_sum {
   static constexpr std::size_t count = sum_lanes<T>::count;

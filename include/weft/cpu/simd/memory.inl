@@ -32,8 +32,12 @@ WEFT_INLINE void store_rows(const vectors<D, K...>& values, hn::TFromD<D>* to, s
     store(values, all);
     std::memcpy(to, all, rows * sizeof(all[0]));
   } else if constexpr (!Ragged && shape::lanes * sizeof(*to) == vector_bytes) {
-    if (streaming) (hn::Stream(values.at[K], D{}, to + K * shape::lanes), ...);
-    else store(values, to);
+    if (streaming) [[unlikely]] {
+      (hn::Stream(values.at[K], D{}, to + K * shape::lanes), ...);
+    } else {
+      prefetch_after<sizeof(values)>(to);
+      store(values, to);
+    }
   } else {
     store(values, to);
   }

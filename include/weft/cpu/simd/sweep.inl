@@ -64,6 +64,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
              std::integer_sequence<ir::id, Stores...>, std::integer_sequence<ir::id, Results...>> {
   using steps = ids<Code::template steps<>>;
   using accumulators = file<slot<Aggregates, typename decltype(accumulator_for<Code, Aggregates, Rows>())::type>...>;
+  static constexpr std::size_t block_rows = Code::form.block_rows();
   template <ir::id Index>
   static constexpr std::size_t size_at = Code::form.lane_size[Index];
 
@@ -83,7 +84,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
 
     std::size_t written = 0;
     for (std::size_t done = 0; done < count;) {
-      const std::size_t end = sizeof...(FloatSums) > 0 && count - done > sum_block_rows ? done + sum_block_rows : count;
+      const std::size_t end = block_rows > 0 && count - done > block_rows ? done + block_rows : count;
       do {
         row_context<Code, accumulators, Ragged> context{inputs, totals, first + done, done, Rows};
         if constexpr (Ragged) {
