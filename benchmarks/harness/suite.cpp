@@ -113,6 +113,7 @@ void register_suite() {
     time_small_sum(state);
   })->MinTime(seconds_per_repetition);
   for (const std::size_t rows : extra_memory_rows) add_extra_memory(rows);
+  add_compile_time("dependencies");
   add_compile_time("one_pipeline");
   add_compile_time("six_pipelines");
 }

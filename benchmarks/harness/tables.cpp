@@ -93,6 +93,7 @@ void print_costs(const results& measured) {
   for (const std::size_t rows : extra_memory_rows)
     costs.add({"memory for filter-map-sum over " + std::to_string(rows) + " rows",
                fixed(extra_bytes(measured, rows), 0, " bytes")});
+  costs.add({"compiling only weft's dependencies", duration(measured.seconds(path("compile_time", "dependencies")))});
   costs.add({"compiling a file with one pipeline", duration(first_compile_seconds(measured))});
   costs.add({"each of five further pipelines", fixed(further_compile_seconds(measured), 2, " s")});
   costs.print();

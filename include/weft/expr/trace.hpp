@@ -4,7 +4,6 @@
 #include <weft/expr/expression.hpp>
 
 #include <array>
-#include <memory>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -106,11 +105,11 @@ class trace {
   /// It may move from `function`: a view of something that the lambda captured by value must keep the lambda alive.
   static void collect([[maybe_unused]] Function& function, [[maybe_unused]] collector& out) {
     if constexpr (holds.arrays > 0 && !std::is_empty_v<Function>) {
-      const auto kept = std::make_shared<Function>(std::move(function));
+      share lambda;
       array_ref* array = out.arrays;
-      trees::collect(caller::call(*kept), out);
+      trees::collect(caller::call(lambda.emplace<Function>(std::move(function))), out);
       for (; array != out.arrays; ++array)
-        if (!array->owner) array->owner = kept;
+        if (array->owner.empty()) array->owner = lambda;
     } else if constexpr (!is_fixed) {
       trees::collect(caller::call(function), out);
     }

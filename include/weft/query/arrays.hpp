@@ -5,7 +5,6 @@
 #include <weft/runtime/buffer.hpp>
 
 #include <iterator>
-#include <memory>
 #include <ranges>
 #include <vector>
 
@@ -47,16 +46,11 @@ array_ref readable(T&& given) {
   } else if constexpr (!std::same_as<type, std::iter_value_t<decltype(std::begin(given))>>) {
     return {};  // refused above
   } else if constexpr (contiguous<T> && std::ranges::borrowed_range<T>) {
-    return {std::ranges::data(given),
-            static_cast<std::size_t>(std::ranges::size(given)),
-            sizeof(type),
-            false,
-            nullptr,
-            nullptr};
+    return borrowed_array(std::ranges::data(given), static_cast<std::size_t>(std::ranges::size(given)), sizeof(type));
   } else if constexpr (contiguous<T>) {
-    const auto owned = std::make_shared<plain>(std::forward<T>(given));
-    array_ref array = readable(*owned);
-    array.owner = owned;
+    share owner;
+    array_ref array = readable(owner.emplace<plain>(std::forward<T>(given)));
+    array.owner = std::move(owner);
     return array;
   } else {
     std::vector<native<stored_type(scalar_of<type>)>> copy;

@@ -59,7 +59,7 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
   }
 
   static auto to_buffer(const query<Recipe>& source) {
-    array_ref arrays[] = {array_ref{nullptr, 0, sizeof(Targets), false, nullptr, nullptr}...};
+    array_ref arrays[] = {borrowed_array(nullptr, 0, sizeof(Targets))...};
     new_arrays output(arrays);
     run(source, output);
     using result = std::conditional_t<sizeof...(Targets) == 1, buffer<typename expr::type_list<Targets...>::first>,

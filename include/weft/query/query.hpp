@@ -32,7 +32,7 @@ struct arguments {
   std::array<bits, Scalars> scalars;
   std::array<array_ref, Arrays> arrays;
 
-  /// A `collector` fills the rest. Zeroing the whole object first would be a good part of a small call.
+  /// A `collector` fills the rest.
   WEFT_INLINE arguments(std::uint64_t length, std::optional<device> target) : rows(length), placement(target) {}
 
   expr::collector start() { return {scalars.data(), arrays.data()}; }

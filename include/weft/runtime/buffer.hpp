@@ -102,7 +102,7 @@ class buffer {
  private:
   friend detail::buffer_access;
 
-  static detail::array_ref nothing() { return {nullptr, 0, sizeof(T), false, nullptr, nullptr}; }
+  static detail::array_ref nothing() { return detail::borrowed_array(nullptr, 0, sizeof(T)); }
 
   detail::array_ref array_ = nothing();
 };

@@ -117,7 +117,8 @@ class storage {
 
 /// A new array of zeros.
 WEFT_OUTLINE inline array_ref allocate_array(std::size_t count, unsigned element_size) {
-  auto made = std::make_shared<storage>(count, element_size);
-  return {made->address(), count, element_size, false, made.get(), std::move(made)};
+  share owner;
+  auto& made = owner.emplace<storage>(count, element_size);
+  return {made.address(), count, element_size, false, &made, std::move(owner)};
 }
 }  // namespace weft::detail
