@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "harness/allocations.hpp"
+#include "harness/best_time.hpp"
 #include "harness/machine.hpp"
 #include "harness/problem.hpp"
 #include "harness/results.hpp"
@@ -54,7 +55,7 @@ void add_timing(const std::string& name, const contender<Work>& who, std::size_t
   add(name, [&who, rows, mode, ready = std::optional<prepared<Work>>()](benchmark::State& state) mutable {
     use(mode);
     if (!ready) ready = checked(who, rows);
-    for ([[maybe_unused]] auto iteration : state) ready->run();
+    time_best(state, [&] { ready->run(); });
   })->MinTime(seconds_per_repetition);
 }
 
@@ -89,7 +90,7 @@ void add_extra_memory(std::size_t rows) {
 }
 
 void add_compile_time(const std::string& file) {
-  constexpr int repetitions = 3;  // each takes seconds
+  constexpr int repetitions = 5;  // each takes seconds
   add(path("compile_time", file),
       [file](benchmark::State& state) {
         const std::string command = "sh \"" WEFT_BENCHMARK_COMPILE_SCRIPT "\" " + file;

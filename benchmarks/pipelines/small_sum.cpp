@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "harness/allocations.hpp"
+#include "harness/best_time.hpp"
 #include "harness/suite.hpp"
 #include "pipelines/placement.hpp"
 
@@ -30,11 +31,11 @@ void check_small_sum() { checked_input(); }
 
 void time_small_sum(benchmark::State& state) {
   sixteen values = checked_input();
-  for ([[maybe_unused]] auto iteration : state) {
+  time_best(state, [&] {
     benchmark::DoNotOptimize(values);
     float total = sum(values);
     benchmark::DoNotOptimize(total);
-  }
+  });
   state.counters["allocations"] =
       static_cast<double>(allocated_by([&] { benchmark::DoNotOptimize(sum(values)); }).calls);
 }
