@@ -8,8 +8,9 @@
 #include <limits>
 
 namespace bench {
-/// Runs a batch of calls for each iteration, and reports the counter "best": the seconds a call took in the quickest batch. A batch
-/// is long enough to dwarf the clock's own cost, and short enough to fit between the bursts of a noisy neighbour.
+/// Runs a batch of calls for each iteration, and reports the counter "best": the seconds a call took in the quickest
+/// batch. A batch is long enough to dwarf the clock's own cost, and short enough to fit between the bursts of a noisy
+/// neighbour.
 void time_best(benchmark::State& state, std::invocable auto call) {
   using clock = std::chrono::steady_clock;
   constexpr double shortest_batch = 50e-6;

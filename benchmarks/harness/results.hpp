@@ -33,7 +33,8 @@ class results : public benchmark::BenchmarkReporter {
       const std::string& name = run.run_name.function_name;
       double& best = seconds_.try_emplace(name, unmeasured).first->second;
       best = std::fmin(best, run.real_accumulated_time / static_cast<double>(run.iterations));
-      if (const auto batch = run.counters.find("best"); batch != run.counters.end()) best = std::fmin(best, batch->second.value);
+      if (const auto batch = run.counters.find("best"); batch != run.counters.end())
+        best = std::fmin(best, batch->second.value);
       for (const auto& [key, count] : run.counters)
         counters_[path(name, key)] = std::max(counters_[path(name, key)], count.value);
     }

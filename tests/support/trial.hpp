@@ -67,7 +67,7 @@ class trial {
         outputs.push_back({seen.outputs[each.immediate].data(), rows_, size_of(each.type), false, nullptr, nullptr});
     weft::detail::given_arrays destination(outputs);
     const weft::detail::job work{what, rows_, scalars_, arrays_, outputs.empty() ? nullptr : &destination};
-    if (auto* const target = weft::detail::accelerator_for(device))
+    if (auto* const target = weft::detail::device_access::accelerator_of(device))
       seen.written = target->run(work, seen.results.data());
     else if (outputs.empty()) weft::detail::execute(work, device, seen.results.data());
     else seen.written = weft::detail::store_on_cpu(work, false, seen.results.data());

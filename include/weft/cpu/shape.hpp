@@ -1,11 +1,10 @@
-// Decides how a table becomes a loop: which instructions it runs, how wide each mask is, and how many rows a step
-// takes.
+// Decides how a table becomes a loop: how many rows a step takes, and how many one call.
 #pragma once
 
-#include <weft/ir/table.hpp>
+#include <weft/cpu/lanes.hpp>
+#include <weft/cpu/steps.hpp>
 
 #include <bit>
-#include <utility>
 
 namespace weft::detail::cpu {
 /// A float sum adds row r to lane r % lanes, whatever the vector width, and so has the same bits on every target.
@@ -17,44 +16,6 @@ inline constexpr std::size_t sum_depth = 32;
 /// Every step's row count divides this.
 inline constexpr std::size_t widest_step = 128;
 
-template <std::size_t Capacity>
-struct id_list {
-  std::size_t size = 0;
-  ir::id at[Capacity] = {};
-
-  constexpr void add(ir::id index) { at[size++] = index; }
-};
-
-template <const auto& List, std::size_t... K>
-auto expand(std::index_sequence<K...>) -> std::integer_sequence<ir::id, List.at[K]...>;
-
-/// An `id_list` as a parameter pack.
-template <const auto& List>
-using ids = decltype(cpu::expand<List>(std::make_index_sequence<List.size>{}));
-
-/// Whether the loop takes the value as one scalar, computed beforehand. A routine has no such preparation.
-constexpr bool is_scalar(const ir::instruction& each, bool is_routine) {
-  return each.op == opcode::constant || (!is_routine && each.varies == ir::variation::uniform);
-}
-
-constexpr bool is_zero(const ir::instruction& each) { return each.op == opcode::constant && each.immediate == 0; }
-
-/// The instructions that `root` needs, in order. With no root, those that the sinks need on every row.
-template <std::size_t Size>
-constexpr id_list<Size> steps_to(const ir::instruction* code, std::size_t root, bool is_routine) {
-  bool needed[Size] = {};
-  for (std::size_t i = Size; i-- > 0;) {
-    needed[i] = needed[i] || i == root || (root == Size && kind_of(code[i].op) == category::sink);
-    if (!needed[i] || is_scalar(code[i], is_routine)) continue;
-    const unsigned operands = code[i].op == opcode::fold ? 1 : arity_of(code[i].op);
-    for (unsigned k = 0; k < operands; ++k) needed[code[i].operands[k]] = true;
-  }
-  id_list<Size> steps;
-  for (ir::id i = 0; i < Size; ++i)
-    if (needed[i] && kind_of(code[i].op) != category::sink) steps.add(i);
-  return steps;
-}
-
 /// About how many vector instructions an operation takes.
 constexpr std::size_t weight_of(const ir::instruction& each) {
   if (kind_of(each.op) == category::routine) return 24;
@@ -65,28 +26,34 @@ constexpr std::size_t weight_of(const ir::instruction& each) {
 
 template <std::size_t Size>
 struct shape {
-  unsigned lane_size[Size] = {};  ///< of each value; for a mask, of what it came from; 0 for a scalar condition
+  unsigned lane_size[Size] = {};
+  bool may_contract[Size] = {};  ///< a float product, unless it goes only where no compiler can fuse it
   id_list<Size> uniforms, arrays, columns, aggregates, float_sums, stores, results;
   bool computes_uniforms = false;
-  std::size_t row_cost = 1;  ///< bytes of vector work for one row
-  std::size_t narrowest = 8;
+  std::size_t row_cost = 1;   ///< bytes of vector work for one row
+  std::size_t narrowest = 8;  ///< of what is computed: a column may be widened as it is loaded
   std::size_t widest = 1;
   std::size_t narrowest_float_sum = sum_lane_bytes;
   std::size_t widest_float_sum = 0;
 
   constexpr shape(const ir::instruction* code, bool is_routine) {
+    const lane_sizes<Size> sizes(code, is_routine);
     for (ir::id i = 0; i < Size; ++i) {
       const ir::instruction& each = code[i];
       const category kind = kind_of(each.op);
-      lane_size[i] = each.type == scalar::boolean ? 0 : size_of(each.type);
+      lane_size[i] = sizes.of[i];
       if (is_scalar(each, is_routine)) {
         if (each.op != opcode::constant) uniforms.add(i);
         computes_uniforms = computes_uniforms || kind == category::primitive;
         continue;
       }
-      if (kind == category::aggregate) lane_size[i] = lane_size[each.operands[0]];
-      for (unsigned k = 0; each.type == scalar::boolean && k < arity_of(each.op); ++k)
-        if (lane_size[each.operands[k]] > lane_size[i]) lane_size[i] = lane_size[each.operands[k]];
+      // A routine's last value goes to its caller.
+      may_contract[i] = is_routine && i == Size - 1 && each.op == opcode::multiply;
+      for (unsigned k = 0; k < arity_of(each.op) && each.op != opcode::select && each.op != opcode::store; ++k) {
+        const ir::instruction& operand = code[each.operands[k]];
+        if (operand.op == opcode::multiply && is_float(operand.type) && !is_scalar(operand, is_routine))
+          may_contract[each.operands[k]] = true;
+      }
 
       if (each.op == opcode::column || each.op == opcode::gather) arrays.add(i);
       if (each.op == opcode::column) columns.add(i);
@@ -96,7 +63,7 @@ struct shape {
       const std::size_t size = lane_size[i];
       if (each.op == opcode::result || size == 0) continue;
       row_cost += size * weight_of(each);
-      if (size < narrowest) narrowest = size;
+      if (size < narrowest && each.op != opcode::column) narrowest = size;
       if (size > widest) widest = size;
       if (each.op == opcode::sum && is_float(each.type)) {
         float_sums.add(i);

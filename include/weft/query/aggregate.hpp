@@ -122,12 +122,12 @@ class aggregation {
 
   static result run(const query<Recipe>& source, auto&... aggregators) {
     const auto& bound = bind(source, aggregators...);
-    return finish({program_for<aggregation, Options>::get(), bound.rows, bound.scalars, bound.arrays}, bound.placement);
+    return finish({program_for<aggregation, Options>::get(), bound.rows, bound.scalars, bound.arrays}, bound.place);
   }
 
   static plan<result> make_plan(const query<Recipe>& source, auto&... aggregators) {
     return {keep(program_for<aggregation, Options>::get(), bind(source, aggregators...), {}),
-            [](const bound_job& work) { return finish(work.view(), work.placement); }};
+            [](const bound_job& work) { return finish(work.view(), work.place); }};
   }
 
  private:
@@ -135,7 +135,7 @@ class aggregation {
     if constexpr (holds.scalars == Recipe::holds.scalars && (Bound::trace::is_fixed && ...)) {
       return (source.bound);
     } else {
-      arguments<holds.scalars, holds.arrays> bound{source.bound.rows, source.bound.placement};
+      arguments<holds.scalars, holds.arrays> bound{source.bound.rows, source.bound.place};
       expr::collector out = bound.start();
       source.bound.collect(out);
       (Bound::collect(aggregators, out), ...);
@@ -143,10 +143,10 @@ class aggregation {
     }
   }
 
-  static result finish(const job& work, const std::optional<device>& placement) {
+  static result finish(const job& work, placement place) {
     bits results[ir::most_results];
     const ieee_mode mode;
-    execute(work, placement, results);
+    execute(work, place, results);
     const bits* next = results + ir::fault_position + 1;
     result values{Bound::template read<this_build>(next)...};  // braces fix the order
     mode.settle(values);

@@ -19,26 +19,27 @@ struct zip_recipe {
   fail("columns must be on one device, but one is on ", first.name(), " and another on ", other.name());
 }
 
-inline void agree_on(std::optional<device>& whole, const std::optional<device>& part) {
-  if (part && whole && *part != *whole) different_devices(*whole, *part);
-  if (part) whole = part;
+inline void agree_on(placement& whole, placement part) {
+  if (!part.is_given()) return;
+  if (whole.is_given() && whole.target() != part.target()) different_devices(whole.target(), part.target());
+  whole = part;
 }
 
 inline namespace WEFT_BUILD {
 template <array_like Array>
-auto as_pipeline(Array&& array) {
+WEFT_INLINE auto as_pipeline(Array&& array) {
   return pipeline(source_of(expr::column<element_of<Array>>{readable(std::forward<Array>(array))}));
 }
 
 template <class Node>
-auto as_pipeline(const expression<Node>& values) {
+WEFT_INLINE auto as_pipeline(const expression<Node>& values) {
   static_assert(Node::holds.columns > 0,
                 "This expression has no buffer to give it a length; write weft::repeat or weft::iota instead.");
   return pipeline(source_of(values.node));
 }
 
 template <class Recipe, class Options>
-auto as_pipeline(const pipeline<Recipe, Options>& rows) {
+WEFT_INLINE auto as_pipeline(const pipeline<Recipe, Options>& rows) {
   static_assert(Recipe::columns::size == 1,
                 "from takes a pipeline of one column; select one, or add the others in a select.");
   return rows;
@@ -51,19 +52,19 @@ decltype(auto) unfiltered(const pipeline<Recipe, Options>& rows) {
     return rows;
   } else {
     auto stored = source_of(expr::column<typename Recipe::columns::first>{readable(rows.to_buffer())});
-    stored.bound.placement = pipeline_access::query_of(rows).bound.placement;
+    stored.bound.place = pipeline_access::query_of(rows).bound.place;
     return pipeline(std::move(stored));
   }
 }
 
 /// An option holds for the whole only if every part has it, so that no part loses a guarantee.
 template <class... Recipes, class... Options>
-auto zip(const pipeline<Recipes, Options>&... parts) {
+WEFT_INLINE auto zip(const pipeline<Recipes, Options>&... parts) {
   const std::uint64_t lengths[] = {pipeline_access::query_of(parts).bound.rows...};
   for (const std::uint64_t length : lengths)
     if (length != lengths[0]) unequal_lengths(lengths[0], length);
   query<zip_recipe<Recipes...>> whole{{lengths[0], {}}};
-  (agree_on(whole.bound.placement, pipeline_access::query_of(parts).bound.placement), ...);
+  (agree_on(whole.bound.place, pipeline_access::query_of(parts).bound.place), ...);
   expr::collector out = whole.bound.start();
   (pipeline_access::query_of(parts).bound.collect(out), ...);
   return pipeline<zip_recipe<Recipes...>, options<(Options::fast_math && ...), (Options::unchecked && ...)>>(
@@ -79,7 +80,7 @@ namespace weft::inline WEFT_BUILD {
 /// A pipeline with one column for each argument: a range, a buffer, an array expression or a one-column pipeline.
 /// A contiguous lvalue is borrowed and an rvalue is owned; any other range is copied now. Throws if the lengths differ.
 template <detail::column_source First, detail::column_source... Rest>
-[[nodiscard]] auto from(First&& first, Rest&&... rest) {
+[[nodiscard]] WEFT_INLINE auto from(First&& first, Rest&&... rest) {
   if constexpr (sizeof...(Rest) == 0) return detail::as_pipeline(std::forward<First>(first));
   else
     return detail::zip(detail::unfiltered(detail::as_pipeline(std::forward<First>(first))),

@@ -72,15 +72,14 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
   static plan<std::size_t> make_plan(const query<Recipe>& source, std::span<const array_ref> arrays) {
     return {keep(program_for<storing, Options>::get(), source.bound, arrays), [](const bound_job& work) -> std::size_t {
               given_arrays output(work.outputs);
-              return store({*work.what, work.rows, work.scalars, work.arrays, &output}, work.placement);
+              return store({*work.what, work.rows, work.scalars, work.arrays, &output}, work.place);
             }};
   }
 
  private:
   static std::size_t run(const query<Recipe>& source, destination& output) {
     const auto& bound = source.bound;
-    return store({program_for<storing, Options>::get(), bound.rows, bound.scalars, bound.arrays, &output},
-                 bound.placement);
+    return store({program_for<storing, Options>::get(), bound.rows, bound.scalars, bound.arrays, &output}, bound.place);
   }
 };
 }  // namespace WEFT_BUILD

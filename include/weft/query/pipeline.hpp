@@ -43,7 +43,7 @@ class [[nodiscard]] pipeline {
   /// Runs the whole pipeline on `target`, or not at all.
   [[nodiscard]] pipeline on(device target) const {
     pipeline placed = *this;
-    placed.query_.bound.placement = target;
+    placed.query_.bound.place = detail::placement(target);
     return placed;
   }
 

@@ -5,11 +5,10 @@
 #pragma once
 
 #include <weft/expr/trace.hpp>
-#include <weft/runtime/device.hpp>
+#include <weft/runtime/placement.hpp>
 #include <weft/runtime/plan.hpp>
 
 #include <array>
-#include <optional>
 
 namespace weft::detail {
 /// The rows that leave a stage.
@@ -28,12 +27,12 @@ template <std::size_t Scalars, std::size_t Arrays>
 struct arguments {
   static_assert((require_few_arrays<Arrays <= ir::most_arrays>(), true));
   std::uint64_t rows;
-  std::optional<device> placement;
+  placement place;
   std::array<bits, Scalars> scalars;
   std::array<array_ref, Arrays> arrays;
 
   /// A `collector` fills the rest.
-  WEFT_INLINE arguments(std::uint64_t length, std::optional<device> target) : rows(length), placement(target) {}
+  WEFT_INLINE arguments(std::uint64_t length, placement target) : rows(length), place(target) {}
 
   expr::collector start() { return {scalars.data(), arrays.data()}; }
 
@@ -51,7 +50,7 @@ bound_job keep(const program& what, const arguments<Scalars, Arrays>& bound, std
           {bound.scalars.begin(), bound.scalars.end()},
           {bound.arrays.begin(), bound.arrays.end()},
           {outputs.begin(), outputs.end()},
-          bound.placement};
+          bound.place};
 }
 
 template <class Recipe>
@@ -62,9 +61,9 @@ struct query {
 
 /// `before`, followed by the stage that `function` makes. This is when the function runs and its captures are read.
 template <template <class, class> class Stage, class Recipe, class Function>
-auto extend(const query<Recipe>& before, Function& function) {
+WEFT_INLINE auto extend(const query<Recipe>& before, Function& function) {
   using trace = expr::trace<Function, typename Recipe::columns>;
-  query<Stage<Recipe, trace>> after{{before.bound.rows, before.bound.placement}};
+  query<Stage<Recipe, trace>> after{{before.bound.rows, before.bound.place}};
   expr::collector out = after.bound.start();
   before.bound.collect(out);
   trace::collect(function, out);

@@ -24,7 +24,7 @@ struct source_recipe {
 
 /// The rows of `tree`: as many as its columns have, or `rows` if it has none.
 template <class Tree>
-query<source_recipe<Tree>> source_of(const Tree& tree, std::uint64_t rows = 0) {
+WEFT_INLINE query<source_recipe<Tree>> source_of(const Tree& tree, std::uint64_t rows = 0) {
   query<source_recipe<Tree>> source{{rows, {}}};
   expr::collector out = source.bound.start();
   tree.collect(out);

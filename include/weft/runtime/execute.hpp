@@ -1,25 +1,19 @@
 // Runs a job on a device, and raises its faults.
 #pragma once
 
-#include <weft/runtime/device.hpp>
 #include <weft/runtime/host_frame.hpp>
+#include <weft/runtime/placement.hpp>
 
 #include <cstdint>
-#include <optional>
 
 namespace weft::detail {
 inline void raise_fault(const job& work, const bits* results) {
   if (work.what.raise_fault != nullptr) work.what.raise_fault(work, results);
 }
 
-/// Null for the CPU.
-inline accelerator* accelerator_for(const std::optional<device>& placement) {
-  return device_access::accelerator_of(placement ? *placement : default_device());
-}
-
 /// Runs a job that stores nothing, for a caller that holds an `ieee_mode`.
-WEFT_OUTLINE inline void execute(const job& work, const std::optional<device>& placement, bits* results) {
-  if (accelerator* const target = accelerator_for(placement)) target->run(work, results);
+WEFT_OUTLINE inline void execute(const job& work, placement place, bits* results) {
+  if (accelerator* const target = place.target_accelerator()) target->run(work, results);
   else work.what.run(host_frame(work), results);
   raise_fault(work, results);
 }
@@ -78,8 +72,8 @@ inline std::uint64_t store_on_cpu(const job& work, bool in_place, bits* results)
 }
 
 /// Runs a job that stores rows, and gives their number.
-WEFT_OUTLINE inline std::uint64_t store(const job& work, const std::optional<device>& placement) {
-  accelerator* const target = accelerator_for(placement);
+WEFT_OUTLINE inline std::uint64_t store(const job& work, placement place) {
+  accelerator* const target = place.target_accelerator();
   const bool in_place = check_overlaps(work);
   const ieee_mode mode;
   bits results[ir::most_results];

@@ -2,10 +2,9 @@
 
 #include <weft/codegen/source.hpp>
 #include <weft/patterns/pipeline.hpp>
-#include <weft/runtime/device.hpp>
 #include <weft/runtime/job.hpp>
+#include <weft/runtime/placement.hpp>
 
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,7 +18,7 @@ struct bound_job {
   std::vector<bits> scalars;
   std::vector<array_ref> arrays;
   std::vector<array_ref> outputs;
-  std::optional<device> placement;
+  placement place;
 
   [[nodiscard]] job view() const { return {*what, rows, scalars, arrays}; }
 };
@@ -32,9 +31,9 @@ inline std::string explain(const bound_job& work) {
     else if (each.op == opcode::store) written += size_of(each.type);
     else if (each.varies != ir::variation::uniform && each.op != opcode::result) ++operations;
   }
-  const device target = work.placement ? *work.placement : default_device();
+  const device target = work.place.target();
   std::string text = concat(work.what->name, " of ", work.rows, " rows on ", target.name(),
-                            work.placement ? ", as placed" : ", the default device",
+                            work.place.is_given() ? ", as placed" : ", the default device",
                             work.what->mode == ir::precision::fast ? ", with fast_math" : "", "\n");
   const bool filters = work.what->count != nullptr;
   const bool is_short = std::any_of(work.outputs.begin(), work.outputs.end(),

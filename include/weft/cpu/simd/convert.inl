@@ -98,10 +98,25 @@ WEFT_INLINE void convert(vectors<D, K...>& out, const In& in) {
   }
 }
 
+/// The lower or upper half of a mask, in lanes of twice the size. Pairing each lane with itself takes fewer shuffles
+/// between a vector's 128-bit blocks than extending its sign.
+template <bool Upper, class D, class V>
+WEFT_INLINE hn::Mask<D> doubled(D to, V mask) {
+  const hn::DFromV<V> from;
+  const auto lower = hn::BitCast(to, hn::InterleaveLower(from, mask, mask));
+  const auto upper = hn::BitCast(to, hn::InterleaveUpper(from, mask, mask));
+  if constexpr (vector_bytes == 16) return hn::MaskFromVec(Upper ? upper : lower);
+  else if constexpr (Upper) return hn::MaskFromVec(hn::ConcatUpperUpper(to, upper, lower));
+  else return hn::MaskFromVec(hn::ConcatLowerLower(to, upper, lower));
+}
+
 template <class D, std::size_t... K, class Source, std::size_t... J>
 WEFT_INLINE void convert(masks<D, K...>& out, const masks<Source, J...>& in) {
   if constexpr (std::is_same_v<D, Source>) {
     out = in;
+  } else if constexpr (vector_bytes <= 32 && sizeof...(K) == 2 * sizeof...(J) &&
+                       sizeof(hn::TFromD<D>) == 2 * sizeof(hn::TFromD<Source>)) {
+    ((out.at[K] = doubled < K % 2 == 1 > (D{}, hn::VecFromMask(Source{}, in.at[K / 2]))), ...);
   } else {
     vectors<D, K...> numbers;
     convert(numbers, vectors<Source, J...>{{hn::VecFromMask(Source{}, in.at[J])...}});

@@ -20,6 +20,13 @@ auto registers_for(std::integer_sequence<ir::id, Steps...>)
 /// The x86 baseline is for old processors, where compile time counts for more than the cost of a call.
 inline constexpr bool inlines_routines = HWY_TARGET != HWY_SSE4;
 
+/// The value of an instruction that is the same on every row.
+template <class Code, ir::id Index>
+WEFT_INLINE bits scalar_at(const leaves<Code>& inputs) {
+  if constexpr (Code::at[Index].op == opcode::constant) return Code::at[Index].immediate;
+  else return inputs.uniform[Index];
+}
+
 /// What the instructions of a routine or a combining function read.
 template <class Pack, class Leaves>
 struct call_context {
@@ -68,6 +75,16 @@ WEFT_INLINE void call_where(Pack& out, const Condition& needed, const Pack& argu
   }
 }
 
+/// A narrow column or a scalar, in signed lanes of `LaneSize` bytes.
+template <class Code, ir::id Index, std::size_t LaneSize, std::size_t Rows>
+WEFT_INLINE auto widened(const leaves<Code>& inputs) {
+  pack<hwy::SignedFromSize<LaneSize>, Rows> out;
+  if constexpr (Code::at[Index].op == opcode::column)
+    load_widened<native<Code::at[Index].type>>(out, inputs.array[Index]);
+  else broadcast(out, scalar_at<Code, Index>(inputs));
+  return out;
+}
+
 template <class Code, ir::id Index, class Registers, class Context>
 WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
   constexpr ir::instruction self = Code::at[Index];
@@ -75,6 +92,7 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
   constexpr ir::id a = self.operands[0], b = self.operands[1], c = self.operands[2];
   constexpr ir::instruction first = Code::at[a], second = Code::at[b];
   constexpr bool may_fuse = Code::fuses && is_float(self.type) && (op == opcode::add || op == opcode::subtract);
+  constexpr std::size_t lane_size = Code::form.lane_size[Index];
   [[maybe_unused]] auto& out = get<Index>(r);
 
   if constexpr (op == opcode::constant) {
@@ -116,11 +134,19 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
     fuse<how>(out, get<second.operands[0]>(r), get<second.operands[1]>(r), get<a>(r));
   } else if constexpr ((op == opcode::shift_left || op == opcode::shift_right) && second.op == opcode::constant) {
     shift_by<op, static_cast<int>(second.immediate)>(out, get<a>(r));
+  } else if constexpr ((op == opcode::equal || op == opcode::less) && lane_size > size_of(first.type)) {
+    constexpr std::size_t rows = std::remove_cvref_t<decltype(get<a>(r))>::rows;
+    apply<op>(out, widened<Code, a, lane_size, rows>(context.inputs),
+              widened<Code, b, lane_size, rows>(context.inputs));
   } else if constexpr (arity_of(op) == 1) {
     apply<op>(out, get<a>(r));
   } else {
     apply<op>(out, get<a>(r), get<b>(r));
   }
+  // Under -ffast-math, the math functions still need their sums in the order given.
+  if constexpr (Code::form.may_contract[Index] ||
+                (WEFT_LOOSE_FLOATS && is_float(self.type) && kind_of(op) == category::primitive))
+    seal(out);
 }
 
 template <class Code, class Registers, class Context, ir::id... Steps>

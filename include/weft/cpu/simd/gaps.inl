@@ -1,10 +1,15 @@
 // What Highway 1.0.3 lacks, or does differently from one target to the next.
 
-/// `vector`, which the compiler can no longer fuse or reassociate with what uses it.
+/// Keeps the compiler from fusing or reassociating a value with what uses it.
 template <class V>
 WEFT_INLINE V sealed(V vector) {
   WEFT_OPAQUE(vector.raw);
   return vector;
+}
+
+template <class D, std::size_t... K>
+WEFT_INLINE void seal(vectors<D, K...>& values) {
+  ((values.at[K] = sealed(values.at[K])), ...);
 }
 
 /// Highway's Min is `a < b ? a : b` on x86, but on NEON it skips a NaN.

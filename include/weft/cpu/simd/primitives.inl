@@ -45,18 +45,13 @@ WEFT_INLINE void apply(vectors<D, K...>& out, const In& a) {
 
 template <opcode Op, class D, std::size_t... K>
 WEFT_INLINE void apply(vectors<D, K...>& out, const vectors<D, K...>& a, const vectors<D, K...>& b) {
-  constexpr bool floats = holds_floats<D>;
-  if constexpr (Op == opcode::divide && !floats && sizeof(hn::TFromD<D>) == 4) {
+  if constexpr (Op == opcode::divide && !holds_floats<D> && sizeof(hn::TFromD<D>) == 4) {
     // A quotient of 32-bit integers that is not whole stays so in double, and truncates to the right one.
     pack<double, vectors<D, K...>::rows> x, y;
     convert(x, a);
     convert(y, b);
     apply<Op>(x, x, y);
     convert(out, x);
-  } else if constexpr (floats && (Op == opcode::multiply ||
-                                  (WEFT_LOOSE_FLOATS && (Op == opcode::add || Op == opcode::subtract)))) {
-    // Under -ffast-math, the math functions still need their sums in the order given.
-    ((out.at[K] = sealed(primitive<Op>(a.at[K], b.at[K]))), ...);
   } else {
     ((out.at[K] = primitive<Op>(a.at[K], b.at[K])), ...);
   }
@@ -76,9 +71,9 @@ WEFT_INLINE void apply(masks<D, K...>& out, const A& a, const B& b) {
 }
 
 template <opcode Op, class D, std::size_t... K>
-  requires(Op == opcode::bit_not)
-WEFT_INLINE void apply(masks<D, K...>& out, const masks<D, K...>& a) {
-  ((out.at[K] = hn::Not(a.at[K])), ...);
+WEFT_INLINE void apply(masks<D, K...>& out, const auto& a) {
+  convert(out, a);
+  ((out.at[K] = hn::Not(out.at[K])), ...);
 }
 
 template <opcode Op, int Count, class D, std::size_t... K>
@@ -97,7 +92,6 @@ WEFT_INLINE void fuse(vectors<D, K...>& out, const vectors<D, K...>& a, const ve
   else if constexpr (How == fusion::add) ((out.at[K] = hn::MulAdd(a.at[K], b.at[K], c.at[K])), ...);
   else if constexpr (How == fusion::subtract_addend) ((out.at[K] = hn::MulSub(a.at[K], b.at[K], c.at[K])), ...);
   else ((out.at[K] = hn::NegMulAdd(a.at[K], b.at[K], c.at[K])), ...);
-  if constexpr (WEFT_LOOSE_FLOATS) ((out.at[K] = sealed(out.at[K])), ...);
 }
 
 /// Which operand of a select is the constant 0, so that a mask can stand in for a blend.

@@ -1,12 +1,5 @@
 // The loop over a range of rows.
 
-/// The value of an instruction that is the same on every row.
-template <class Code, ir::id Index>
-WEFT_INLINE bits scalar_at(const leaves<Code>& inputs) {
-  if constexpr (Code::at[Index].op == opcode::constant) return Code::at[Index].immediate;
-  else return inputs.uniform[Index];
-}
-
 template <class Code, class Totals, bool Ragged>
 struct row_context {
   static constexpr bool ragged = Ragged;
@@ -95,7 +88,8 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
              ...);
           }
         }
-        if constexpr (!Ragged) (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns]), ...);
+        if constexpr (!Ragged || Code::form.heavy())
+          (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns]), ...);
         decltype(registers_for<Code, Rows>(steps{})) r;
         evaluate_all<Code>(r, context, steps{});
         // A step that faults stores nothing, so an output that is also an input still shows what went wrong.

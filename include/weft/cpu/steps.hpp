@@ -1,0 +1,46 @@
+// Which of a table's instructions a loop runs, as lists that templates can expand.
+#pragma once
+
+#include <weft/ir/table.hpp>
+
+#include <utility>
+
+namespace weft::detail::cpu {
+template <std::size_t Capacity>
+struct id_list {
+  std::size_t size = 0;
+  ir::id at[Capacity] = {};
+
+  constexpr void add(ir::id index) { at[size++] = index; }
+};
+
+template <const auto& List, std::size_t... K>
+auto expand(std::index_sequence<K...>) -> std::integer_sequence<ir::id, List.at[K]...>;
+
+/// An `id_list` as a parameter pack.
+template <const auto& List>
+using ids = decltype(cpu::expand<List>(std::make_index_sequence<List.size>{}));
+
+/// Whether the loop takes the value as one scalar, computed beforehand. A routine has no such preparation.
+constexpr bool is_scalar(const ir::instruction& each, bool is_routine) {
+  return each.op == opcode::constant || (!is_routine && each.varies == ir::variation::uniform);
+}
+
+constexpr bool is_zero(const ir::instruction& each) { return each.op == opcode::constant && each.immediate == 0; }
+
+/// The instructions that `root` needs, in order. With no root, those that the sinks need on every row.
+template <std::size_t Size>
+constexpr id_list<Size> steps_to(const ir::instruction* code, std::size_t root, bool is_routine) {
+  bool needed[Size] = {};
+  for (std::size_t i = Size; i-- > 0;) {
+    needed[i] = needed[i] || i == root || (root == Size && kind_of(code[i].op) == category::sink);
+    if (!needed[i] || is_scalar(code[i], is_routine)) continue;
+    const unsigned operands = code[i].op == opcode::fold ? 1 : arity_of(code[i].op);
+    for (unsigned k = 0; k < operands; ++k) needed[code[i].operands[k]] = true;
+  }
+  id_list<Size> steps;
+  for (ir::id i = 0; i < Size; ++i)
+    if (needed[i] && kind_of(code[i].op) != category::sink) steps.add(i);
+  return steps;
+}
+}  // namespace weft::detail::cpu
