@@ -39,7 +39,7 @@ class trial {
         const bits value = draw();
         std::memcpy(reinterpret_cast<char*>(column.data()) + row * size_of(type), &value, size_of(type));
       }
-      arrays_.push_back({column.data(), rows, size_of(type), false, nullptr, nullptr});
+      arrays_.push_back({column.data(), rows, size_of(type), false, nullptr, {}});
       scalars_.push_back(draw());
     }
     scalars_.insert(scalars_.end(), {std::min<bits>(rows, 100), first_unguarded});
@@ -64,12 +64,12 @@ class trial {
     std::vector<weft::detail::array_ref> outputs;
     for (const ir::instruction& each : recorded)
       if (each.op == opcode::store)
-        outputs.push_back({seen.outputs[each.immediate].data(), rows_, size_of(each.type), false, nullptr, nullptr});
+        outputs.push_back({seen.outputs[each.immediate].data(), rows_, size_of(each.type), false, nullptr, {}});
     weft::detail::given_arrays destination(outputs);
     const weft::detail::job work{what, rows_, scalars_, arrays_, outputs.empty() ? nullptr : &destination};
     if (auto* const target = weft::detail::device_access::accelerator_of(device))
       seen.written = target->run(work, seen.results.data());
-    else if (outputs.empty()) weft::detail::execute(work, device, seen.results.data());
+    else if (outputs.empty()) weft::detail::execute(work, weft::detail::placement(device), seen.results.data());
     else seen.written = weft::detail::store_on_cpu(work, false, seen.results.data());
     seen.fault_row = ir::first_fault(recorded, seen.results.data());
     return seen;

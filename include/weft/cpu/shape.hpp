@@ -27,7 +27,6 @@ constexpr std::size_t weight_of(const ir::instruction& each) {
 template <std::size_t Size>
 struct shape {
   unsigned lane_size[Size] = {};
-  bool may_contract[Size] = {};  ///< a float product, unless it goes only where no compiler can fuse it
   id_list<Size> uniforms, arrays, columns, aggregates, float_sums, stores, results;
   bool computes_uniforms = false;
   std::size_t row_cost = 1;   ///< bytes of vector work for one row
@@ -47,14 +46,6 @@ struct shape {
         computes_uniforms = computes_uniforms || kind == category::primitive;
         continue;
       }
-      // A routine's last value goes to its caller.
-      may_contract[i] = is_routine && i == Size - 1 && each.op == opcode::multiply;
-      for (unsigned k = 0; k < arity_of(each.op) && each.op != opcode::select && each.op != opcode::store; ++k) {
-        const ir::instruction& operand = code[each.operands[k]];
-        if (operand.op == opcode::multiply && is_float(operand.type) && !is_scalar(operand, is_routine))
-          may_contract[each.operands[k]] = true;
-      }
-
       if (each.op == opcode::column || each.op == opcode::gather) arrays.add(i);
       if (each.op == opcode::column) columns.add(i);
       if (each.op == opcode::store) stores.add(i);

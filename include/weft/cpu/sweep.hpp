@@ -34,21 +34,21 @@ struct alignas(64) sum_lanes {
 };
 
 /// For each subset of `Lanes` lanes, the shuffle of a vector's `Units` units that brings those lanes to its front.
-template <class Unit, std::size_t Lanes, std::size_t Units>
+template <std::size_t Lanes, std::size_t Units>
 struct alignas(64) packing_table {
-  Unit at[std::size_t{1} << Lanes][Units] = {};
+  std::uint8_t at[std::size_t{1} << Lanes][Units] = {};
 
   constexpr packing_table() {
     for (std::size_t subset = 0; subset < std::size_t{1} << Lanes; ++subset) {
-      Unit* next = at[subset];
-      for (Unit unit = 0; unit < Units; ++unit)
+      std::uint8_t* next = at[subset];
+      for (std::uint8_t unit = 0; unit < Units; ++unit)
         if ((subset >> (unit * Lanes / Units) & 1) != 0) *next++ = unit;
     }
   }
 };
 
-template <class Unit, std::size_t Lanes, std::size_t Units>
-inline constexpr packing_table<Unit, Lanes, Units> packing_orders;
+template <std::size_t Lanes, std::size_t Units>
+inline constexpr packing_table<Lanes, Units> packing_orders;
 
 template <ir::id Index, class T>
 struct slot {

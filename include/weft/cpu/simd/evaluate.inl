@@ -143,10 +143,9 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
   } else {
     apply<op>(out, get<a>(r), get<b>(r));
   }
-  // Under -ffast-math, the math functions still need their sums in the order given.
-  if constexpr (Code::form.may_contract[Index] ||
-                (WEFT_LOOSE_FLOATS && is_float(self.type) && kind_of(op) == category::primitive))
-    seal(out);
+  // Under -ffast-math, the math functions also need their sums in the order given.
+  constexpr bool is_fragile = op == opcode::multiply || (WEFT_LOOSE_FLOATS && kind_of(op) == category::primitive);
+  if constexpr (is_fragile && is_float(self.type) && !is_scalar(self, Code::is_routine)) seal(out);
 }
 
 template <class Code, class Registers, class Context, ir::id... Steps>

@@ -102,9 +102,11 @@ WEFT_INLINE V move_to_front(V vector, Mask keep) {
     const hn::Repartition<unit, decltype(d)> units;
     std::uint8_t chosen[8] = {};
     hn::StoreMaskBits(d, keep, chosen);
-    const unit* const order = packing_orders<unit, lanes, hn::MaxLanes(units)>.at[chosen[0]];
-    if constexpr (sizeof(unit) == 1)
-      return hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(units, vector), hn::Load(units, order)));
-    else return hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(units, vector), hn::SetTableIndices(units, order)));
+    const auto order = hn::LoadU(hn::Rebind<std::uint8_t, decltype(units)>{},
+                                 packing_orders<lanes, hn::MaxLanes(units)>.at[chosen[0]]);
+    if constexpr (sizeof(unit) == 1) return hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(units, vector), order));
+    else
+      return hn::BitCast(
+          d, hn::TableLookupLanes(hn::BitCast(units, vector), hn::IndicesFromVec(units, hn::PromoteTo(units, order))));
   }
 }
