@@ -1,4 +1,4 @@
-// error: and weft's functions
+// error: weft's functions and weft::view
 #include <weft/weft.hpp>
 
 #include <cmath>

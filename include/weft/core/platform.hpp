@@ -25,6 +25,13 @@
 #error "weft runs on x86-64 and AArch64."
 #endif
 
+// Every target has the same source, so a linter is given only the first.
+#if WEFT_X86 && !defined(__clang_analyzer__)
+#define WEFT_AVX_TARGETS 1
+#else
+#define WEFT_AVX_TARGETS 0
+#endif
+
 /// Hides a vector's origin from the optimiser. GCC fuses a multiply and an add whatever the intrinsics say.
 #define WEFT_OPAQUE(vector) __asm__("" : WEFT_VECTOR_REGISTER(vector))
 

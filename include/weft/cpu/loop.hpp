@@ -99,13 +99,12 @@ class backend {
              code::form.chunk_rows(),
              code::form.row_cost,
              output_sizes};
-#if WEFT_X86
     all.levels[0] = {baseline::ragged_sweep<code>, baseline::ragged_sweep<code>};
+    if constexpr (!WEFT_X86) all.levels[0].whole = baseline::whole_sweep<code>;
+#if WEFT_AVX_TARGETS
     all.levels[1] = {avx2::ragged_sweep<code>, avx2::ragged_sweep<code>};
     if constexpr (!code::form.heavy()) all.levels[1].whole = avx2::whole_sweep<code>;
     all.levels[2] = {avx512::whole_sweep<code>, avx2::ragged_sweep<code>};
-#else
-    all.levels[0] = {baseline::whole_sweep<code>, baseline::ragged_sweep<code>};
 #endif
     return all;
   }();

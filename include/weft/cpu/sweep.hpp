@@ -41,8 +41,8 @@ struct alignas(64) packing_table {
   constexpr packing_table() {
     for (std::size_t subset = 0; subset < std::size_t{1} << Lanes; ++subset) {
       std::uint8_t* next = at[subset];
-      for (std::uint8_t unit = 0; unit < Units; ++unit)
-        if ((subset >> (unit * Lanes / Units) & 1) != 0) *next++ = unit;
+      for (std::size_t unit = 0; unit < Units; ++unit)
+        if ((subset >> (unit * Lanes / Units) & 1) != 0) *next++ = static_cast<std::uint8_t>(unit);
     }
   }
 };

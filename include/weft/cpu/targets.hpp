@@ -49,14 +49,6 @@ using routine_code = compiled<ir::frozen<routine_maker<Op, Type, Fast>>, Fast, t
 #if WEFT_X86
 #define HWY_TARGET HWY_SSE4
 #include <weft/cpu/simd/all.inl>
-
-#define HWY_TARGET HWY_AVX2
-#define WEFT_TARGET avx2
-#include <weft/cpu/simd/all.inl>
-
-#define HWY_TARGET HWY_AVX3
-#define WEFT_TARGET avx512
-#include <weft/cpu/simd/all.inl>
 #else
 // NEON needs no target attribute, and with one GCC cannot inline a vector's constructor into an implicit one.
 #pragma push_macro("HWY_HAVE_RUNTIME_DISPATCH")
@@ -65,6 +57,16 @@ using routine_code = compiled<ir::frozen<routine_maker<Op, Type, Fast>>, Fast, t
 #define HWY_TARGET HWY_NEON
 #include <weft/cpu/simd/all.inl>
 #pragma pop_macro("HWY_HAVE_RUNTIME_DISPATCH")
+#endif
+
+#if WEFT_AVX_TARGETS
+#define HWY_TARGET HWY_AVX2
+#define WEFT_TARGET avx2
+#include <weft/cpu/simd/all.inl>
+
+#define HWY_TARGET HWY_AVX3
+#define WEFT_TARGET avx512
+#include <weft/cpu/simd/all.inl>
 #endif
 
 #define HWY_TARGET HWY_SCALAR

@@ -1,14 +1,11 @@
-// What all aggregates share, and how any number of them run in one pass.
+// What all aggregates share.
 //
 // An aggregate is a kind and a selector. For a selected type T, a kind has the `result<T>` type, `lower<T>`, which
 // records an array of the table's aggregates, and `read<T, this_build>`, which makes the result from theirs.
 #pragma once
 
 #include <weft/query/arrays.hpp>
-#include <weft/query/program.hpp>
 #include <weft/query/query.hpp>
-#include <weft/runtime/execute.hpp>
-#include <weft/runtime/plan.hpp>
 
 #include <tuple>
 
@@ -98,63 +95,4 @@ struct bound_aggregate<aggregator<Kind, Selector>, Columns> {
     return Kind::template read<type, Build>(std::exchange(results, results + size));
   }
 };
-
-inline namespace WEFT_BUILD {
-/// A pipeline that ends in aggregates. Its result is their tuple if `Several`, else the one's own.
-template <class Recipe, class Options, bool Several, class... Bound>
-class aggregation {
-  static_assert(2 * (1 + ... + Bound::size) <= ir::most_results,
-                "These are too many aggregates for one pass; split them in two.");
-  static constexpr expr::census holds = (Recipe::holds + ... + Bound::holds);
-  using all = std::tuple<typename Bound::result...>;
-
- public:
-  using result = std::conditional_t<Several, all, std::tuple_element_t<0, all>>;
-  static constexpr const char* name = Several ? "aggregate" : (Bound::name, ...);
-
-  static constexpr ir::table make() {
-    expr::lowering state;
-    const auto rows = Recipe::lower(state);
-    bits position = ir::fault_position;
-    (Bound::lower(state, rows, sizeof...(Bound) == 1, position), ...);
-    return ir::prune(state.into.code());
-  }
-
-  static result run(const query<Recipe>& source, auto&... aggregators) {
-    const auto& bound = bind(source, aggregators...);
-    return finish({program_for<aggregation, Options>::get(), bound.rows, bound.scalars, bound.arrays}, bound.place);
-  }
-
-  static plan<result> make_plan(const query<Recipe>& source, auto&... aggregators) {
-    return {keep(program_for<aggregation, Options>::get(), bind(source, aggregators...), {}),
-            [](const bound_job& work) { return finish(work.view(), work.place); }};
-  }
-
- private:
-  static decltype(auto) bind(const query<Recipe>& source, [[maybe_unused]] auto&... aggregators) {
-    if constexpr (holds.scalars == Recipe::holds.scalars && (Bound::trace::is_fixed && ...)) {
-      return (source.bound);
-    } else {
-      arguments<holds.scalars, holds.arrays> bound{source.bound.rows, source.bound.place};
-      expr::collector out = bound.start();
-      source.bound.collect(out);
-      (Bound::collect(aggregators, out), ...);
-      return bound;
-    }
-  }
-
-  static result finish(const job& work, placement place) {
-    bits results[ir::most_results];
-    const ieee_mode mode;
-    execute(work, place, results);
-    const bits* next = results + ir::fault_position + 1;
-    result values{Bound::template read<this_build>(next)...};  // braces fix the order
-    mode.settle(values);
-    return values;
-  }
-};
-
-template <class Recipe, class Options, bool Several, aggregate... Aggregators>
-using aggregation_of = aggregation<Recipe, Options, Several, bound_aggregate<Aggregators, typename Recipe::columns>...>;
-}  // namespace WEFT_BUILD
 }  // namespace weft::detail

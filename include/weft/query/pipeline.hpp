@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/query/aggregation.hpp>
 #include <weft/query/average.hpp>
 #include <weft/query/count.hpp>
 #include <weft/query/extrema.hpp>

@@ -7,7 +7,9 @@
 #include <weft/ir/frozen.hpp>
 #include <weft/ir/passes/counting.hpp>
 #include <weft/ir/passes/guard.hpp>
+#include <weft/query/query.hpp>
 #include <weft/runtime/host_frame.hpp>
+#include <weft/runtime/plan.hpp>
 #include <weft/runtime/precompile.hpp>
 
 namespace weft::detail::inline WEFT_BUILD {
@@ -31,6 +33,17 @@ namespace weft::detail::inline WEFT_BUILD {
   const std::string index =
       is_signed(fault->index_type) ? concat(static_cast<std::int64_t>(fault->index)) : concat(fault->index);
   fail("index ", index, " is out of bounds for an array of size ", work.arrays[fault->cause].size, place);
+}
+
+/// A job that no longer needs `bound`.
+template <std::size_t Scalars, std::size_t Arrays>
+bound_job keep(const program& what, const arguments<Scalars, Arrays>& bound, std::span<const array_ref> outputs) {
+  return {&what,
+          bound.rows,
+          {bound.scalars.begin(), bound.scalars.end()},
+          {bound.arrays.begin(), bound.arrays.end()},
+          {outputs.begin(), outputs.end()},
+          bound.place};
 }
 
 template <class Table, bool Checked>

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <weft/expr/trace.hpp>
+#include <weft/ir/table.hpp>
 #include <weft/runtime/placement.hpp>
-#include <weft/runtime/plan.hpp>
 
 #include <array>
 
@@ -41,17 +41,6 @@ struct arguments {
     for (const array_ref& each : arrays) *out.arrays++ = each;
   }
 };
-
-/// A job that no longer needs `bound`.
-template <std::size_t Scalars, std::size_t Arrays>
-bound_job keep(const program& what, const arguments<Scalars, Arrays>& bound, std::span<const array_ref> outputs) {
-  return {&what,
-          bound.rows,
-          {bound.scalars.begin(), bound.scalars.end()},
-          {bound.arrays.begin(), bound.arrays.end()},
-          {outputs.begin(), outputs.end()},
-          bound.place};
-}
 
 template <class Recipe>
 struct query {
