@@ -28,6 +28,8 @@ target_include_directories(weft_tests PRIVATE .)
 target_link_libraries(weft_tests PRIVATE weft_all_backends doctest::doctest range-v3::range-v3)
 # Parsing the library is most of a small file's time. These two files are about what is included before what.
 target_precompile_headers(weft_tests PRIVATE <weft/weft.hpp>)
+# Through a precompiled header, GCC 12 forgets the pragmas with which Highway silences its own AVX-512 intrinsics.
+target_compile_options(weft_tests PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 foreach(backend IN LISTS weft_backends)
   string(TOUPPER ${backend} name)
