@@ -2,6 +2,8 @@
 // preconditions; ir/rules/ builds C++'s operators from them, once for all back ends.
 #pragma once
 
+#include <weft/core/routines.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -54,15 +56,7 @@ enum class category : std::uint8_t {
   X(nearest, primitive, 1, "rint($0)")        /* ties go to even */                                                \
   X(sqrt, primitive, 1, "sqrt($0)")                                                                                \
   X(fma, primitive, 3, "fma($0, $1, $2)")                                                                          \
-  X(exp, routine, 1, "")                                                                                           \
-  X(log, routine, 1, "")                                                                                           \
-  X(pow, routine, 2, "")                                                                                           \
-  X(sin, routine, 1, "")                                                                                           \
-  X(cos, routine, 1, "")                                                                                           \
-  X(tanh, routine, 1, "")                                                                                          \
-  X(erf, routine, 1, "")                                                                                           \
-  X(sin_far, rare, 3, "")                                                                                          \
-  X(cos_far, rare, 3, "")                                                                                          \
+  WEFT_ROUTINES(X)                                                                                                 \
   X(gather, lookup, 1, "")            /* an array's element at an i32 or i64 index that is in bounds, or is 0 */   \
   X(check, lookup, 3, "")             /* $0, which faults unless $1; $2 is the index to blame */                   \
   X(trap, lookup, 2, "")              /* $0; reports a fault in a combining function if $1 */                      \
