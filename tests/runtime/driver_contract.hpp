@@ -67,7 +67,7 @@ inline std::unique_ptr<loaded_kernel> built(driver& device, const kernel_source&
 
 inline void launch(driver& device, const loaded_kernel& kernel, unsigned groups, unsigned group_size,
                    std::initializer_list<kernel_argument> arguments) {
-  device.launch(kernel, groups, group_size, {arguments.begin(), arguments.size()});
+  device.launch(kernel, {{groups, 1, 1}, {group_size, 1, 1}}, {arguments.begin(), arguments.size()});
 }
 
 inline constexpr unsigned group = 64;
@@ -178,7 +178,7 @@ inline void check_mistakes(driver& device) {
   const auto kernel = built(device, adding(device));
   const auto memory = uploaded(device, counting(group));
   CHECK(error_of([&] {
-          launch(device, *kernel, 1, 2 * device.facts().largest_group, {{memory.get()}, {nullptr, 1, 4}});
+          launch(device, *kernel, 1, 2 * device.facts().capabilities.largest_group, {{memory.get()}, {nullptr, 1, 4}});
         }) != "");
   CHECK(adds(device, *kernel, 2));
 }

@@ -32,7 +32,8 @@ class collector final : public detail::driver {
     sources.push_back(source);
     return std::make_unique<detail::loaded_kernel>();
   }
-  void launch(const detail::loaded_kernel&, unsigned, unsigned, std::span<const detail::kernel_argument>) override {}
+  void launch(const detail::loaded_kernel&, const detail::launch_shape&,
+              std::span<const detail::kernel_argument>) override {}
   void wait() override {}
 };
 

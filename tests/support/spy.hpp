@@ -58,10 +58,10 @@ class spy final : public weft::detail::driver {
     ++loads;
     return watched_->load(source, binary);
   }
-  void launch(const loaded_kernel& kernel, unsigned groups, unsigned group_size,
+  void launch(const loaded_kernel& kernel, const weft::detail::launch_shape& shape,
               std::span<const weft::detail::kernel_argument> arguments) override {
     ++launches;
-    watched_->launch(kernel, groups, group_size, arguments);
+    watched_->launch(kernel, shape, arguments);
   }
   void wait() override { watched_->wait(); }
 

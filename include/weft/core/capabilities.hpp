@@ -1,11 +1,17 @@
 #pragma once
 
+#include <cstddef>
+
 namespace weft {
-/// Which of weft's rules a device can keep.
+/// Which of weft's rules a device can keep, and its limits. The defaults describe the CPU.
 struct device_capabilities {
-  bool double_precision = true;  ///< It has `double`. Without it, work that uses one throws.
-  bool exact_division = true;    ///< It rounds float division and square root correctly.
-  bool subnormals = true;        ///< It keeps subnormal floats instead of flushing them to zero.
+  bool double_precision = true;        ///< It has `double`. Without it, work that uses one throws.
+  bool exact_division = true;          ///< It rounds float division and square root correctly.
+  bool subnormals = true;              ///< It keeps subnormal floats instead of flushing them to zero.
+  bool wide_atomics = true;            ///< It has atomics on 64-bit types.
+  bool clock = true;                   ///< A kernel can read a clock.
+  unsigned largest_group = 1024;       ///< The most threads in a group. No device gives more than the CPU.
+  std::size_t shared_bytes = 1 << 20;  ///< The most shared memory for a group, fixed and sized at launch together.
 };
 
 /// A language that weft generates source in.

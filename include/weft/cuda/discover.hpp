@@ -4,6 +4,7 @@
 #include <weft/cuda/compiler.hpp>
 #include <weft/cuda/context.hpp>
 #include <weft/cuda/driver.hpp>
+#include <weft/cuda/facts.hpp>
 #include <weft/cuda/libraries.hpp>
 #include <weft/runtime/driver.hpp>
 

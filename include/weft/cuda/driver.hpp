@@ -1,15 +1,18 @@
 // The driver interface on one CUDA device, with one stream.
 #pragma once
 
-#include <weft/core/capabilities.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/platform.hpp>
 #include <weft/cuda/compiler.hpp>
 #include <weft/cuda/context.hpp>
+#include <weft/cuda/facts.hpp>
 #include <weft/cuda/libraries.hpp>
 #include <weft/runtime/disk_cache.hpp>
 #include <weft/runtime/driver.hpp>
+#include <weft/runtime/launch_limits.hpp>
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -49,21 +52,9 @@ struct kernel final : loaded_kernel {
   const context* owner;
   cudaLibrary_t library = nullptr;
   cudaKernel_t entry = nullptr;
+  std::size_t fixed_shared_bytes = 0;
+  mutable std::atomic<bool> has_opted_in = false;  ///< to more shared memory than a kernel can declare
 };
-
-inline device_facts facts_of(const cudaDeviceProp& device, int driver_version) {
-  const std::string name = static_cast<const char*>(device.name);
-  const std::string description = concat(name, " (CUDA, compute capability ", device.major, ".", device.minor, ")");
-  return {
-      .language = dialect::cuda,
-      .description = description,
-      .identity = concat(description, "; driver ", driver_version, "; ", compiler_version()),
-      .capabilities = {},
-      .is_processor = false,
-      .compute_units = static_cast<unsigned>(device.multiProcessorCount),
-      .largest_group = static_cast<unsigned>(device.maxThreadsPerBlock),
-  };
-}
 
 class WEFT_SHARED driver final : public detail::driver {
  public:
@@ -120,12 +111,17 @@ class WEFT_SHARED driver final : public detail::driver {
       // Loading is lazy. Asking for the attributes forces it, so that a binary for another device fails here.
       cudaFuncAttributes attributes{};
       context_.check(cudart().kernel_attributes(&attributes, made->entry), action.c_str());
+      made->largest_group =
+          std::min(static_cast<unsigned>(attributes.maxThreadsPerBlock), facts_.capabilities.largest_group);
+      made->fixed_shared_bytes = attributes.sharedSizeBytes;
       return made;
     });
   }
 
-  void launch(const loaded_kernel& loaded, unsigned groups, unsigned group_size,
+  void launch(const loaded_kernel& loaded, const launch_shape& shape,
               std::span<const kernel_argument> arguments) override {
+    const auto& own = static_cast<const kernel&>(loaded);
+    check_limits(facts_, shape, own.largest_group, own.fixed_shared_bytes);
     // The runtime only reads through these, and takes as many bytes as each parameter has.
     std::vector<void*> values;
     values.reserve(arguments.size());
@@ -135,8 +131,10 @@ class WEFT_SHARED driver final : public detail::driver {
       values.push_back(const_cast<void*>(value));
     }
     context_.enter([&] {
-      context_.check(cudart().launch(static_cast<const kernel&>(loaded).entry, dim3(groups), dim3(group_size),
-                                     values.data(), 0, context_.stream()),
+      if (own.fixed_shared_bytes + shape.shared_bytes > facts_.fixed_shared_bytes) opt_in(own);
+      const dim3 groups(shape.groups[0], shape.groups[1], shape.groups[2]);
+      const dim3 threads(shape.group_size[0], shape.group_size[1], shape.group_size[2]);
+      context_.check(cudart().launch(own.entry, groups, threads, values.data(), shape.shared_bytes, context_.stream()),
                      "launch a kernel");
     });
   }
@@ -149,6 +147,15 @@ class WEFT_SHARED driver final : public detail::driver {
   static void* address_of(const allocation& held) { return static_cast<const memory&>(held).address; }
 
   void synchronize() const { context_.check(cudart().synchronize(context_.stream()), "finish its work"); }
+
+  /// Asks for all the shared memory that there is, so that one thread's launch never lowers the limit of another's.
+  void opt_in(const kernel& own) const {
+    if (own.has_opted_in) return;
+    const auto bytes = static_cast<int>(facts_.capabilities.shared_bytes - own.fixed_shared_bytes);
+    context_.check(cudart().set_kernel_attribute(own.entry, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+                   "give a kernel more shared memory");
+    own.has_opted_in = true;
+  }
 
   /// Waits if the host takes part: its memory may be pinned, and the copy then returns before it is made.
   void transfer(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {

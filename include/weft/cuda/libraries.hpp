@@ -80,6 +80,7 @@ struct runtime_functions {
   WEFT_IMPORT(unload, cudaLibraryUnload);
   WEFT_IMPORT(get_kernel, cudaLibraryGetKernel);
   WEFT_IMPORT_OVERLOAD(kernel_attributes, cudaFuncGetAttributes, cudaFuncAttributes*, const void*);
+  WEFT_IMPORT_OVERLOAD(set_kernel_attribute, cudaFuncSetAttribute, const void*, cudaFuncAttribute, int);
   WEFT_IMPORT_OVERLOAD(launch, cudaLaunchKernel, const void*, dim3, dim3, void**, std::size_t, cudaStream_t);
 };
 

@@ -8,10 +8,13 @@
 #include <weft/opencl/lifetime.hpp>
 #include <weft/runtime/disk_cache.hpp>
 #include <weft/runtime/driver.hpp>
+#include <weft/runtime/launch_limits.hpp>
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -82,24 +85,34 @@ class WEFT_SHARED driver final : public detail::driver {
     return building([&] {
       const cl::Program program(context_, {device_}, cl::Program::Binaries{{contents->begin(), contents->end()}});
       build(program, source);
-      return std::make_unique<kernel>(cl::Kernel(program, source.entry.c_str()), queue_mutex_);
+      auto made = std::make_unique<kernel>(cl::Kernel(program, source.entry.c_str()), queue_mutex_);
+      const cl::Kernel& entry = made->object;
+      made->largest_group =
+          at_most(entry.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), facts_.capabilities.largest_group);
+      // Asked now, since it would count a `local` argument once that is set.
+      made->fixed_shared_bytes = static_cast<std::size_t>(entry.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_));
+      return made;
     });
   }
 
-  void launch(const loaded_kernel& loaded, unsigned groups, unsigned group_size,
+  void launch(const loaded_kernel& loaded, const launch_shape& shape,
               std::span<const kernel_argument> arguments) override {
+    const auto& own = static_cast<const kernel&>(loaded);
+    check_limits(facts_, shape, own.largest_group, own.fixed_shared_bytes);
+    const auto threads = [&](std::size_t axis) { return std::size_t{shape.groups[axis]} * shape.group_size[axis]; };
     in_order([&] {
-      const auto& own = static_cast<const kernel&>(loaded);
       cl::Kernel entry = own.object;
       for (cl_uint index = 0; const kernel_argument& argument : arguments) {
         if (argument.memory != nullptr) entry.setArg(index++, buffer_of(*argument.memory));
         else entry.setArg(index++, argument.size, &argument.value);
       }
-      queue_.enqueueNDRangeKernel(entry, cl::NullRange, std::size_t{groups} * group_size, group_size);
+      if (shape.shared_bytes != 0) entry.setArg(static_cast<cl_uint>(arguments.size()), cl::Local(shape.shared_bytes));
+      queue_.enqueueNDRangeKernel(entry, cl::NullRange, {threads(0), threads(1), threads(2)},
+                                  {shape.group_size[0], shape.group_size[1], shape.group_size[2]});
       queue_.flush();
-      if (facts_.is_processor && !std::exchange(own.has_run, true)) {
-        // PoCL ends the build at the first launch, on a thread of its own, which crashes if exit dismantles its
-        // compiler.
+      if (facts_.is_processor && own.group_sizes_run.insert(shape.group_size).second) {
+        // PoCL ends the build at the first launch of each group size, on a thread of its own, which crashes if exit
+        // dismantles its compiler.
         queue_.finish();
         lifetime::renew();
       }
@@ -114,7 +127,8 @@ class WEFT_SHARED driver final : public detail::driver {
   using memory = holder<allocation, cl::Buffer>;
   struct kernel : holder<loaded_kernel, cl::Kernel> {
     using holder::holder;
-    mutable bool has_run = false;  ///< guarded by `queue_mutex_`
+    std::size_t fixed_shared_bytes = 0;
+    mutable std::set<std::array<unsigned, 3>> group_sizes_run;  ///< guarded by `queue_mutex_`
   };
 
   static const cl::Buffer& buffer_of(const allocation& held) { return static_cast<const memory&>(held).object; }

@@ -6,7 +6,11 @@
 #include <weft/runtime/driver.hpp>
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <string>
+#include <vector>
 
 namespace weft::detail::opencl {
 /// Whether `device` can build OpenCL C 1.2, and lays numbers out as the host does.
@@ -23,25 +27,48 @@ inline bool is_only(const cl::Device& device, cl_device_type type) {
   return (device.getInfo<CL_DEVICE_TYPE>() & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) == type;
 }
 
+inline unsigned at_most(std::size_t threads, unsigned limit) {
+  return static_cast<unsigned>(std::min<std::size_t>(threads, limit));
+}
+
+inline device_capabilities capabilities_of(const cl::Device& device) {
+  const cl_device_fp_config floats = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
+  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+  const auto has = [&](const char* extension) { return extensions.find(extension) != std::string::npos; };
+  return {
+      .double_precision = has("cl_khr_fp64"),
+      .exact_division = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .subnormals = (floats & CL_FP_DENORM) != 0,
+      .wide_atomics = has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
+      .clock = false,
+      .largest_group = at_most(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device_capabilities{}.largest_group),
+      .shared_bytes = static_cast<std::size_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
+  };
+}
+
 inline device_facts facts_of(const cl::Device& device) {
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   const std::string description =
       concat(device.getInfo<CL_DEVICE_NAME>(), " (", platform.getInfo<CL_PLATFORM_NAME>(), ")");
-  const cl_device_fp_config floats = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
+  const device_capabilities capabilities = capabilities_of(device);
+  const std::vector<std::size_t> sizes = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  const auto size = [&](std::size_t axis) {
+    return axis < sizes.size() ? at_most(sizes[axis], capabilities.largest_group) : 1;
+  };
+  // OpenCL limits only the threads along a dimension, to the device's size_t. A group's index is an int.
+  constexpr unsigned most_groups = std::numeric_limits<std::int32_t>::max();
   return {
       .language = dialect::opencl,
       .description = description,
       .identity =
           concat(description, "; ", device.getInfo<CL_DEVICE_VENDOR>(), "; ", device.getInfo<CL_DEVICE_VERSION>(), "; ",
                  device.getInfo<CL_DRIVER_VERSION>(), "; ", platform.getInfo<CL_PLATFORM_VERSION>()),
-      .capabilities = {.double_precision =
-                           device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos,
-                       .exact_division = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-                       .subnormals = (floats & CL_FP_DENORM) != 0},
+      .capabilities = capabilities,
       .is_processor = is_only(device, CL_DEVICE_TYPE_CPU),
       .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-      .largest_group = static_cast<unsigned>(std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                                                      device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().front())),
+      .largest_group_size = {size(0), size(1), size(2)},
+      .most_groups = {most_groups, most_groups, most_groups},
+      .fixed_shared_bytes = capabilities.shared_bytes,
   };
 }
 }  // namespace weft::detail::opencl

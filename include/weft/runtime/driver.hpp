@@ -5,6 +5,7 @@
 #include <weft/core/platform.hpp>
 #include <weft/core/scalar.hpp>
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -22,6 +23,9 @@ class WEFT_SHARED allocation {
 class WEFT_SHARED loaded_kernel {
  public:
   virtual ~loaded_kernel() = default;
+
+  unsigned largest_group =
+      1;  ///< the most threads in a group: fewer than the device allows, if they need many registers
 };
 
 struct kernel_source {
@@ -37,6 +41,13 @@ struct kernel_argument {
   std::size_t size = 0;
 };
 
+struct launch_shape {
+  std::array<unsigned, 3> groups{1, 1, 1}, group_size{1, 1, 1};
+  /// Shared memory that is sized at launch. On CUDA it is the `extern __shared__` array. On OpenCL, unless this is 0,
+  /// the kernel has one more parameter than the launch has arguments: the last, a `local` pointer.
+  std::size_t shared_bytes = 0;
+};
+
 struct device_facts {
   dialect language = dialect::opencl;
   std::string description;  ///< for people: the model and the platform
@@ -44,7 +55,9 @@ struct device_facts {
   device_capabilities capabilities;
   bool is_processor = false;  ///< a CPU, which wants long runs of rows for each thread
   unsigned compute_units = 1;
-  unsigned largest_group = 1;
+  std::array<unsigned, 3> largest_group_size{1, 1, 1};  ///< in each dimension; the capabilities limit the product
+  std::array<unsigned, 3> most_groups{1, 1, 1};         ///< in each dimension of one launch
+  std::size_t fixed_shared_bytes = 0;                   ///< the most shared memory that a kernel's source can declare
 };
 
 /// One device. Any thread may call any function; work runs in the order of the calls. Each failure is a `weft::error`.
@@ -71,8 +84,8 @@ class WEFT_SHARED driver {
   virtual std::string compile(const kernel_source& source) = 0;
   virtual std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) = 0;
 
-  /// Starts `groups` groups of `group_size` threads, in one dimension.
-  virtual void launch(const loaded_kernel& kernel, unsigned groups, unsigned group_size,
+  /// A shape over the limits of the device or the kernel is an error that leaves the device usable.
+  virtual void launch(const loaded_kernel& kernel, const launch_shape& shape,
                       std::span<const kernel_argument> arguments) = 0;
   virtual void wait() = 0;
 };

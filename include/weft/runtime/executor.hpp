@@ -16,7 +16,8 @@
 namespace weft::detail {
 inline patterns::machine machine_of(const device_facts& facts) {
   patterns::machine target = patterns::machine::of(facts.language);
-  target.group_size = facts.is_processor ? 1 : std::min(target.group_size, std::bit_floor(facts.largest_group));
+  const unsigned widest = std::min(facts.capabilities.largest_group, facts.largest_group_size[0]);
+  target.group_size = facts.is_processor ? 1 : std::min(target.group_size, std::bit_floor(widest));
   return target;
 }
 
@@ -89,7 +90,7 @@ class executor final : public accelerator {
             argument.memory = each.op == opcode::input ? &arrays.input(each.immediate) : &arrays.output(each.immediate);
       }
     }
-    device_->launch(*kernel.loaded, part.groups, kernel.group_size, arguments);
+    device_->launch(*kernel.loaded, {{part.groups, 1, 1}, {kernel.group_size, 1, 1}}, arguments);
   }
 
   /// The `size` results of each group of the last launch. A table that cannot fault leaves its first unwritten.

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -11,6 +12,10 @@
 
 namespace stand_in {
 inline constexpr unsigned warp_size = 32, largest_block = 1024;
+inline constexpr std::array<unsigned, 3> largest_block_size{1024, 1024, 64},
+    largest_grid_size{0x7fff'ffff, 65535, 65535};
+/// The shared memory of a block, unless its kernel opts in to more.
+inline constexpr std::size_t plain_shared_bytes = 48 << 10;
 /// What memory holds before it is written.
 inline constexpr int garbage = 0xa5;
 

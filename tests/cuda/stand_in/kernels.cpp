@@ -95,6 +95,10 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ha
   });
 }
 
+cudaError_t cudaFuncSetAttribute(const void* /*handle*/, cudaFuncAttribute /*attribute*/, int /*value*/) {
+  return call([] { return cudaErrorNotSupported; });
+}
+
 cudaError_t cudaLaunchKernel(const void* handle, dim3 blocks, dim3 threads, void** arguments, std::size_t shared_bytes,
                              cudaStream_t stream) {
   return call_on(stream, [&](device& owner) {

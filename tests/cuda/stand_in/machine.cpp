@@ -1,6 +1,7 @@
 // The stand-in runtime's devices, streams and errors.
 #include "machine.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <iterator>
@@ -36,9 +37,10 @@ cudaError_t device::finish() {
 }
 
 std::array<device, 2>& devices() {
-  constexpr std::size_t gibibyte = std::size_t{1} << 30;
-  static auto* const all = new std::array{device{.capability = 90, .has_pools = true, .capacity = 6 * gibibyte},
-                                          device{.capability = 990, .has_pools = false, .capacity = gibibyte}};
+  constexpr std::size_t kibibyte = 1024, gibibyte = std::size_t{1} << 30;
+  static auto* const all = new std::array{
+      device{.capability = 90, .has_pools = true, .capacity = 6 * gibibyte, .most_shared_bytes = 227 * kibibyte},
+      device{.capability = 990, .has_pools = false, .capacity = gibibyte, .most_shared_bytes = 64 * kibibyte}};
   return *all;
 }
 
@@ -135,6 +137,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
     properties->multiProcessorCount = 2;
     properties->warpSize = warp_size;
     properties->maxThreadsPerBlock = largest_block;
+    std::ranges::copy(largest_block_size, std::data(properties->maxThreadsDim));
+    std::ranges::copy(largest_grid_size, std::data(properties->maxGridSize));
+    properties->sharedMemPerBlock = plain_shared_bytes;
+    properties->sharedMemPerBlockOptin = described.most_shared_bytes;
     return cudaSuccess;
   });
 }
