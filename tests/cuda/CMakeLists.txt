@@ -30,7 +30,7 @@ weft_add_stand_in(nvrtc stand_in/nvrtc.cpp)
 set_source_files_properties(stand_in/grid.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 set(revision "")
-foreach(file image.hpp kernel_interface.hpp nvrtc.cpp prelude.hpp)
+foreach(file cooperation.hpp image.hpp kernel_interface.hpp nvrtc.cpp prelude.hpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS stand_in/${file})
   file(READ stand_in/${file} text)
   string(SHA1 revision "${revision}${text}")

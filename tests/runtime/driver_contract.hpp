@@ -12,97 +12,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <initializer_list>
 #include <limits>
 #include <memory>
-#include <numeric>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "driver_shapes.hpp"
+#include "driver_tools.hpp"
+
 namespace driver_contract {
-using weft::detail::allocation;
-using weft::detail::driver;
-using weft::detail::kernel_argument;
-using weft::detail::kernel_source;
-using weft::detail::loaded_kernel;
-
-/// The message of the `weft::error` that `action` throws; empty if it returns.
-std::string error_of(const auto& action) {
-  try {
-    action();
-  } catch (const weft::error& failure) {
-    return failure.what();
-  }
-  return {};
-}
-
-inline bool says(const std::string& message, const std::string& part) {
-  return message.find(part) != std::string::npos;
-}
-
-template <class T>
-std::unique_ptr<allocation> uploaded(driver& device, const std::vector<T>& values) {
-  auto memory = device.allocate(values.size() * sizeof(T));
-  device.upload(*memory, values.data(), values.size() * sizeof(T));
-  return memory;
-}
-
-template <class T>
-std::vector<T> downloaded(driver& device, const allocation& memory, std::size_t count, std::size_t first = 0) {
-  std::vector<T> values(count);
-  device.download(values.data(), memory, first * sizeof(T), count * sizeof(T));
-  return values;
-}
-
-inline std::vector<int> counting(std::size_t count, int first = 0) {
-  std::vector<int> values(count);
-  std::iota(values.begin(), values.end(), first);
-  return values;
-}
-
-inline std::unique_ptr<loaded_kernel> built(driver& device, const kernel_source& source) {
-  return device.load(source, device.compile(source));
-}
-
-inline void launch(driver& device, const loaded_kernel& kernel, unsigned groups, unsigned group_size,
-                   std::initializer_list<kernel_argument> arguments) {
-  device.launch(kernel, {{groups, 1, 1}, {group_size, 1, 1}}, {arguments.begin(), arguments.size()});
-}
-
-inline constexpr unsigned group = 64;
-
-/// A kernel in either dialect, for groups of `group` threads.
-inline kernel_source source_for(const driver& device, const std::string& parameters, const std::string& body) {
-  const char* const cuda = R"(
-#define GLOBAL
-#define SHARED __shared__
-#define BARRIER __syncthreads()
-#define LOCAL_ID threadIdx.x
-#define GLOBAL_ID (blockIdx.x * 64 + threadIdx.x)
-extern "C" __global__ void __launch_bounds__(64) work()";
-  const char* const opencl = R"(
-#pragma OPENCL FP_CONTRACT OFF
-#define GLOBAL __global
-#define SHARED __local
-#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
-#define LOCAL_ID get_local_id(0)
-#define GLOBAL_ID get_global_id(0)
-__kernel __attribute__((reqd_work_group_size(64, 1, 1))) void work()";
-  return {(device.facts().language == weft::dialect::cuda ? cuda : opencl) + parameters + ") {\n" + body + "\n}\n",
-          "work"};
-}
-
-inline kernel_source adding(const driver& device) {
-  return source_for(device, "GLOBAL int* a, int step", "a[GLOBAL_ID] += step;");
-}
-
-inline bool adds(driver& device, const loaded_kernel& kernel, int step) {
-  const auto memory = uploaded(device, counting(group));
-  launch(device, kernel, 1, group, {{memory.get()}, {nullptr, static_cast<std::uint64_t>(step), sizeof step}});
-  return downloaded<int>(device, *memory, group) == counting(group, step);
-}
-
 inline void check_copies(driver& device) {
   constexpr std::size_t count = 1001;
   std::vector<int> values = counting(count, 1);
@@ -237,6 +156,9 @@ inline void check(const weft::detail::discovery& found) {
   };
   SUBCASE("copies are made in order") { on_each(check_copies); }
   SUBCASE("launches take arrays and scalars of each size") { on_each(check_launches); }
+  SUBCASE("launches have three dimensions") { on_each(check_dimensions); }
+  SUBCASE("shared memory can be sized at launch, up to the device's limit") { on_each(check_shared_memory); }
+  SUBCASE("a launch may reach each limit, and not pass it") { on_each(check_limits); }
   SUBCASE("floats follow IEEE 754") { on_each(check_floats); }
   SUBCASE("a binary loads without its source, unless it is damaged") { on_each(check_binaries); }
   SUBCASE("mistakes are errors that leave the device usable") { on_each(check_mistakes); }

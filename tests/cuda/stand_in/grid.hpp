@@ -16,6 +16,8 @@ inline constexpr std::array<unsigned, 3> largest_block_size{1024, 1024, 64},
     largest_grid_size{0x7fff'ffff, 65535, 65535};
 /// The shared memory of a block, unless its kernel opts in to more.
 inline constexpr std::size_t plain_shared_bytes = 48 << 10;
+/// What an H100 has, and no device of the stand-in exceeds.
+inline constexpr std::size_t most_shared_bytes = 227 << 10;
 /// What memory holds before it is written.
 inline constexpr int garbage = 0xa5;
 
@@ -29,9 +31,12 @@ struct region {
   }
 };
 
+constexpr std::size_t volume_of(coordinates size) { return std::size_t{size.x} * size.y * size.z; }
+
 struct grid {
   const kernel_description* kernel = nullptr;
-  unsigned blocks = 0, threads = 0;
+  coordinates blocks{}, threads{};
+  std::size_t shared_bytes = 0;  ///< sized at launch
   std::vector<unsigned long long> arguments;
   std::vector<region> arrays;  ///< all the device memory that it may touch
 };

@@ -2,14 +2,13 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cstdint>
 #include <cstring>
 #include <fstream>
 #include <map>
 #include <memory>
 #include <string_view>
-#include <utility>
 
 #include "image.hpp"
 #include "machine.hpp"
@@ -22,6 +21,14 @@ struct library {
   image_header header;
   std::unique_ptr<void, int (*)(void*)> code;
   const kernel_description* kernel;
+  std::map<const device*, std::size_t> requested_shared_bytes{};
+
+  /// The most shared memory that a launch may ask for.
+  [[nodiscard]] std::size_t shared_limit_on(const device& target) const {
+    const auto requested = requested_shared_bytes.find(&target);
+    return requested != requested_shared_bytes.end() ? requested->second
+                                                     : plain_shared_bytes - kernel->fixed_shared_bytes;
+  }
 
   [[nodiscard]] bool runs_on(const device& target) const {
     const bool is_same_family = header.architecture / 10 == target.capability / 10;
@@ -36,7 +43,14 @@ std::map<const void*, std::shared_ptr<library>>& loaded() {
 
 cudaError_t check_kernel(const void* handle) {
   if (!loaded().contains(handle)) return cudaErrorInvalidDeviceFunction;
-  return loaded().at(handle)->runs_on(current_device()) ? cudaSuccess : cudaErrorNoKernelImageForDevice;
+  const library& own = *loaded().at(handle);
+  // NVRTC refuses this for a cubin, but leaves PTX to the driver.
+  if (own.kernel->fixed_shared_bytes > plain_shared_bytes) return cudaErrorInvalidPtx;
+  return own.runs_on(current_device()) ? cudaSuccess : cudaErrorNoKernelImageForDevice;
+}
+
+bool fits(dim3 size, const std::array<unsigned, 3>& limit) {
+  return std::min({size.x, size.y, size.z}) != 0 && size.x <= limit[0] && size.y <= limit[1] && size.z <= limit[2];
 }
 
 fault run_on(const device& owner, grid work) {
@@ -88,30 +102,41 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t handle, con
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* handle) {
   return call([&] {
     if (const cudaError_t status = check_kernel(handle); status != cudaSuccess) return status;
+    const library& own = *loaded().at(handle);
     *attributes = {};
-    attributes->maxThreadsPerBlock =
-        static_cast<int>(std::min(loaded().at(handle)->kernel->largest_block, largest_block));
+    attributes->maxThreadsPerBlock = static_cast<int>(std::min(own.kernel->largest_block, largest_block));
+    attributes->sharedSizeBytes = own.kernel->fixed_shared_bytes;
+    attributes->maxDynamicSharedSizeBytes = static_cast<int>(own.shared_limit_on(current_device()));
     return cudaSuccess;
   });
 }
 
-cudaError_t cudaFuncSetAttribute(const void* /*handle*/, cudaFuncAttribute /*attribute*/, int /*value*/) {
-  return call([] { return cudaErrorNotSupported; });
+cudaError_t cudaFuncSetAttribute(const void* handle, cudaFuncAttribute attribute, int value) {
+  return call([&] {
+    if (const cudaError_t status = check_kernel(handle); status != cudaSuccess) return status;
+    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaErrorNotSupported;
+    library& own = *loaded().at(handle);
+    const auto bytes = static_cast<std::size_t>(value);
+    if (value < 0 || own.kernel->fixed_shared_bytes + bytes > current_device().shared_bytes)
+      return cudaErrorInvalidValue;
+    own.requested_shared_bytes[&current_device()] = bytes;
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaLaunchKernel(const void* handle, dim3 blocks, dim3 threads, void** arguments, std::size_t shared_bytes,
                              cudaStream_t stream) {
   return call_on(stream, [&](device& owner) {
     if (const cudaError_t status = check_kernel(handle); status != cudaSuccess) return status;
-    if (blocks.y != 1 || blocks.z != 1 || threads.y != 1 || threads.z != 1 || shared_bytes != 0)
-      return cudaErrorNotSupported;
-    if (blocks.x == 0 || !std::in_range<std::int32_t>(blocks.x) || threads.x == 0 || threads.x > largest_block) {
+    const library& own = *loaded().at(handle);
+    const kernel_description& kernel = *own.kernel;
+    grid work{&kernel, {blocks.x, blocks.y, blocks.z}, {threads.x, threads.y, threads.z}, shared_bytes, {}, {}};
+    if (!fits(blocks, largest_grid_size) || !fits(threads, largest_block_size) ||
+        volume_of(work.threads) > largest_block)
       return cudaErrorInvalidConfiguration;
-    }
-    const kernel_description& kernel = *loaded().at(handle)->kernel;
-    if (threads.x > kernel.largest_block) return cudaErrorInvalidValue;
+    if (volume_of(work.threads) > kernel.largest_block || shared_bytes > own.shared_limit_on(owner))
+      return cudaErrorInvalidValue;
 
-    grid work{&kernel, blocks.x, threads.x, {}, {}};
     for (unsigned index = 0; index < kernel.parameter_count; ++index) {
       std::memcpy(&work.arguments.emplace_back(), arguments[index], kernel.parameters[index].size);
     }

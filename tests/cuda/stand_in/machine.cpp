@@ -39,8 +39,8 @@ cudaError_t device::finish() {
 std::array<device, 2>& devices() {
   constexpr std::size_t kibibyte = 1024, gibibyte = std::size_t{1} << 30;
   static auto* const all = new std::array{
-      device{.capability = 90, .has_pools = true, .capacity = 6 * gibibyte, .most_shared_bytes = 227 * kibibyte},
-      device{.capability = 990, .has_pools = false, .capacity = gibibyte, .most_shared_bytes = 64 * kibibyte}};
+      device{.capability = 90, .has_pools = true, .capacity = 6 * gibibyte, .shared_bytes = most_shared_bytes},
+      device{.capability = 990, .has_pools = false, .capacity = gibibyte, .shared_bytes = 64 * kibibyte}};
   return *all;
 }
 
@@ -87,10 +87,12 @@ const char* cudaGetErrorName(cudaError_t status) {
   if (status == (name)) return #name
   STAND_IN_NAME(cudaSuccess);
   STAND_IN_NAME(cudaErrorIllegalAddress);
+  STAND_IN_NAME(cudaErrorInvalidAddressSpace);
   STAND_IN_NAME(cudaErrorInvalidConfiguration);
   STAND_IN_NAME(cudaErrorInvalidDevice);
   STAND_IN_NAME(cudaErrorInvalidDeviceFunction);
   STAND_IN_NAME(cudaErrorInvalidKernelImage);
+  STAND_IN_NAME(cudaErrorInvalidPtx);
   STAND_IN_NAME(cudaErrorInvalidResourceHandle);
   STAND_IN_NAME(cudaErrorInvalidValue);
   STAND_IN_NAME(cudaErrorLaunchFailure);
@@ -140,7 +142,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
     std::ranges::copy(largest_block_size, std::data(properties->maxThreadsDim));
     std::ranges::copy(largest_grid_size, std::data(properties->maxGridSize));
     properties->sharedMemPerBlock = plain_shared_bytes;
-    properties->sharedMemPerBlockOptin = described.most_shared_bytes;
+    properties->sharedMemPerBlockOptin = described.shared_bytes;
     return cudaSuccess;
   });
 }

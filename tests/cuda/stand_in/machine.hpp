@@ -16,7 +16,7 @@ struct device {
   int capability = 0;
   bool has_pools = false;
   std::size_t capacity = 0;
-  std::size_t most_shared_bytes = 0;  ///< for a block of a kernel that opts in
+  std::size_t shared_bytes = 0;  ///< the most for a block of a kernel that opts in
 
   std::map<const void*, std::size_t> allocations{};
   std::size_t used = 0;  ///< counts what pools keep

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
@@ -78,8 +79,9 @@ std::vector<std::string> host_command(const std::string& source, const std::stri
                                  "-fno-asynchronous-unwind-tables", "-fno-use-linker-plugin"});
   // The sanitizers serve only to put a call before each access. The calls go to grid.cpp, under other names so that a
   // real sanitizer in the process does not take them.
-  command.insert(command.end(), {"-fsanitize=thread,alignment,bounds", "--param=tsan-instrument-func-entry-exit=0"});
-  for (const std::string access : {"read", "write"}) {
+  command.insert(command.end(), {"-fsanitize=thread,alignment,bounds", "--param=tsan-instrument-func-entry-exit=0",
+                                 "--param=tsan-distinguish-volatile=1"});
+  for (const std::string access : {"read", "write", "volatile_read", "volatile_write"}) {
     for (const char* size : {"1", "2", "4", "8", "16", "_range"})
       command.push_back("-Wl,--wrap=__tsan_" + access + size);
   }
@@ -88,14 +90,40 @@ std::vector<std::string> host_command(const std::string& source, const std::stri
   return command;
 }
 
-/// The shared library, or nothing and a log. The real compiler's PTX gives the kernel's name and launch bound.
+/// Adds up the declarations in `ptx`, such as `.shared .align 4 .b8 tile[256];` and `.shared .align 8 .f64 total;`.
+std::size_t fixed_shared_bytes(const std::string& ptx) {
+  std::size_t total = 0;
+  std::istringstream lines(ptx);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find(".shared .align ") == std::string::npos || line.starts_with(".extern")) continue;
+    const std::size_t alignment = std::stoul(word_after(line, ".align "));
+    const std::size_t bits = std::stoul(line.substr(line.find_first_of("0123456789", line.rfind(" ."))));
+    const std::string count = word_after(line, "[");
+    total = (total + alignment - 1) / alignment * alignment + bits / CHAR_BIT * (count.empty() ? 1 : std::stoul(count));
+  }
+  return total;
+}
+
+/// Makes each `extern __shared__` array a name for the runtime's. A macro cannot, since the label follows the name.
+std::string with_dynamic_shared(std::string source) {
+  constexpr std::string_view marker = "extern __shared__";
+  for (std::size_t at = 0; (at = source.find(marker, at)) != std::string::npos;) {
+    source.replace(at, marker.size(), "extern");
+    const std::size_t end = source.find(']', at);
+    if (end != std::string::npos) source.insert(end + 1, R"( __asm__("stand_in_dynamic_shared"))");
+  }
+  return source;
+}
+
+/// The shared library, or nothing and a log. The real compiler's PTX gives the kernel's name and its limits.
 std::string build_for_host(program& self, const std::string& ptx) {
   const std::string name = word_after(ptx, ".entry "), bound = word_after(ptx, ".maxntid ");
   const stand_in::scratch_folder folder;
-  std::ofstream(folder / "kernel.cpp") << self.source << "\nextern \"C\" __attribute__((visibility(\"default\"))) "
+  std::ofstream(folder / "kernel.cpp") << with_dynamic_shared(self.source)
+                                       << "\nextern \"C\" __attribute__((visibility(\"default\"))) "
                                        << "constexpr stand_in::kernel_description stand_in_kernel = stand_in::describe<"
                                        << name << ">(" << name << ", \"" << name << "\", "
-                                       << (bound.empty() ? "~0u" : bound) << ");\n";
+                                       << (bound.empty() ? "~0u" : bound) << ", " << fixed_shared_bytes(ptx) << ");\n";
   if (run(host_command(folder / "kernel.cpp", folder / "kernel.so"), folder / "log"))
     return contents_of(folder / "kernel.so");
   self.log +=

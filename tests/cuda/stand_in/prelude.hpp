@@ -2,31 +2,26 @@
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's and the linker's
 #pragma once
 
+#include "cooperation.hpp"
 #include "kernel_interface.hpp"
 
 #define __global__
 #define __device__
+#define __constant__
 #define __forceinline__ inline
 #define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __shared__ static __attribute__((section("shared_memory"), used))
-#define __syncthreads() stand_in_barrier(__LINE__)
 
 // The runtime sets these at each switch, so to one thread they are constant.
-extern "C" const stand_in::coordinates threadIdx, blockIdx;
+extern "C" const stand_in::coordinates threadIdx, blockIdx, blockDim, gridDim;
 
 // The linker defines these. The first two are null if the kernel has no shared memory.
 extern "C" __attribute__((weak)) char __start_shared_memory[], __stop_shared_memory[];
 extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
 
 namespace stand_in {
-template <class T>
-T from_word(unsigned long long word) {
-  T value;
-  __builtin_memcpy(&value, &word, sizeof value);
-  return value;
-}
-
 template <class T>
 inline constexpr parameter parameter_of{sizeof(T), false};
 template <class T>
@@ -45,10 +40,12 @@ struct signature {
 };
 
 template <auto Kernel, class... Parameters>
-constexpr kernel_description describe(void (*)(Parameters...), const char* name, unsigned largest_block) {
+constexpr kernel_description describe(void (*)(Parameters...), const char* name, unsigned largest_block,
+                                      unsigned fixed_shared_bytes) {
   using types = signature<Parameters...>;
   return {name,
           largest_block,
+          fixed_shared_bytes,
           types::parameters,
           sizeof...(Parameters),
           types::template call<Kernel, __integer_pack(sizeof...(Parameters))...>,
@@ -59,17 +56,10 @@ constexpr kernel_description describe(void (*)(Parameters...), const char* name,
 }
 }  // namespace stand_in
 
-/// As in CUDA, there is no form for narrow integers: they are promoted.
-template <class T>
-auto __shfl_sync(unsigned mask, T value, int lane) {
-  const auto promoted = +value;
-  unsigned long long word = 0;
-  __builtin_memcpy(&word, &promoted, sizeof promoted);
-  return stand_in::from_word<decltype(+value)>(stand_in_shuffle(mask, word, lane));
-}
-
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
 inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
+inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+inline float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
@@ -78,6 +68,22 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned>(
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
   return static_cast<unsigned long long>(static_cast<unsigned __int128>(a) * b >> 64);
 }
+
+// The host's compiler never contracts, so these are its plain operators.
+#define STAND_IN_ROUNDED(name, sign)                                 \
+  inline float __f##name##_rn(float a, float b) { return a sign b; } \
+  inline double __d##name##_rn(double a, double b) { return a sign b; }
+STAND_IN_ROUNDED(add, +)
+STAND_IN_ROUNDED(sub, -)
+STAND_IN_ROUNDED(mul, *)
+STAND_IN_ROUNDED(div, /)
+#undef STAND_IN_ROUNDED
+inline float __frcp_rn(float x) { return 1 / x; }
+inline double __drcp_rn(double x) { return 1 / x; }
+inline float __fsqrt_rn(float x) { return __builtin_sqrtf(x); }
+inline double __dsqrt_rn(double x) { return __builtin_sqrt(x); }
+inline float __fmaf_rn(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline double __fma_rn(double a, double b, double c) { return __builtin_fma(a, b, c); }
 
 #define STAND_IN_MATH(name)                                     \
   inline float name(float x) { return __builtin_##name##f(x); } \
