@@ -44,5 +44,7 @@ target_compile_definitions(weft_stand_in_nvrtc PRIVATE
   STAND_IN_REAL_NVRTC="${WEFT_REAL_NVRTC}"
   STAND_IN_RUNTIME="$<TARGET_FILE:weft_stand_in_cudart>")
 
+set_property(SOURCE names.cpp DIRECTORY .. PROPERTY COMPILE_DEFINITIONS WEFT_TEST_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
+
 add_custom_target(weft_cuda_stand_in)
 add_dependencies(weft_cuda_stand_in weft_stand_in_cudart weft_stand_in_nvrtc)

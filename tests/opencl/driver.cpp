@@ -3,8 +3,11 @@
 #include <weft/opencl/discover.hpp>
 
 #include <cstdlib>
+#include <set>
+#include <sstream>
 #include <string>
 
+#include "../codegen/awkward_names.hpp"
 #include "../runtime/driver_contract.hpp"
 
 namespace {
@@ -43,4 +46,19 @@ TEST_CASE("a program may exit straight after the first launch of an OpenCL kerne
   const std::string command = weft::detail::concat("ASAN_OPTIONS=detect_leaks=0 POCL_KERNEL_CACHE=0 /proc/", getpid(),
                                                    "/exe --no-skip --quiet '--test-case=first OpenCL launch*'");
   CHECK(std::system(command.c_str()) == 0);  // NOLINT(cert-env33-c): this very program
+}
+
+TEST_CASE("OpenCL takes kernels with awkward names, and keeps the names") {
+  namespace cl = weft::detail::opencl::cl;
+  if (found().drivers.empty()) {
+    MESSAGE("skipped: ", found().reason);
+    return;
+  }
+  // Not through the driver: for its binary, PoCL would generate code for every kernel.
+  const cl::Program program(cl::Context(CL_DEVICE_TYPE_ALL), tests::awkward_source(weft::dialect::opencl));
+  program.build("-cl-std=CL1.2");
+  std::istringstream list(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+  std::set<std::string> names;
+  for (std::string name; std::getline(list, name, ';');) names.insert(name);
+  CHECK(names == tests::awkward_names(weft::dialect::opencl));
 }
