@@ -100,7 +100,7 @@ extern "C" __global__ void )";
 #define THREADS get_local_size
 #define GROUP get_group_id
 #define GROUPS get_num_groups
-#define FIXED __attribute__((reqd_work_sizing(64, 1, 1)))
+#define FIXED __attribute__((reqd_work_group_size(64, 1, 1)))
 __kernel void )";
   return {weft::detail::concat("#define LOCAL_ID THREAD(0)\n#define GLOBAL_ID (GROUP(0) * THREADS(0) + THREAD(0))",
                                device.facts().language == weft::dialect::cuda ? cuda : opencl,
