@@ -34,6 +34,9 @@
 
 /// Hides a vector's origin from the optimiser. GCC fuses a multiply and an add whatever the intrinsics say.
 #define WEFT_OPAQUE(vector) __asm__("" : WEFT_VECTOR_REGISTER(vector))
+#define WEFT_OPAQUE_MASK(mask) __asm__("" : "+k"(mask))
+#define WEFT_OPAQUE_WORD(word) __asm__("" : "+r"(word))
+#define WEFT_OPAQUE_BOTH(vector, word) __asm__("" : WEFT_VECTOR_REGISTER(vector), "+r"(word))
 
 // The linker keeps one copy of an inline function, whichever file's flags built it. So code that computes sits in an
 // inline namespace, WEFT_BUILD, whose name spells the flags that change its results or the processors it runs on.

@@ -12,15 +12,19 @@ template <std::size_t Size>
 struct lane_sizes {
   unsigned of[Size] = {};
   bool widens[Size] = {};  ///< whether the value tests one narrow column against scalars, and so can take any size
+  bool has_widened = false;
 
-  constexpr lane_sizes(const ir::instruction* code, bool is_routine) {
+  constexpr lane_sizes(const ir::instruction* code, bool is_routine, bool may_widen = true) {
     for (std::size_t i = 0; i < Size; ++i) follow_operands(code, i, is_routine);
     // Widening a column as it is loaded is cheaper than widening the mask that it gives.
-    for (std::size_t i = Size; i-- > 0;) {
+    for (std::size_t i = Size; may_widen && i-- > 0;) {
       const ir::instruction& each = code[i];
       const unsigned wanted = each.op == opcode::store || of[i] > word_size ? word_size : of[i];
       for (unsigned k = 0; k < arity_of(each.op); ++k)
-        if (const ir::id operand = each.operands[k]; widens[operand] && of[operand] < wanted) of[operand] = wanted;
+        if (const ir::id operand = each.operands[k]; widens[operand] && of[operand] < wanted) {
+          of[operand] = wanted;
+          has_widened = true;
+        }
     }
     for (std::size_t i = 0; i < Size; ++i)
       if (kind_of(code[i].op) == category::aggregate) of[i] = of[code[i].operands[0]];

@@ -25,6 +25,8 @@ WEFT_OUTLINE inline void compute_uniforms(ir::table_view code, const bits* scala
 template <class Table, bool Fuses>
 class backend {
   using code = compiled<Table, Fuses>;
+  /// AVX-512's masks have one layout for all lane sizes, so it tests a narrow column without widening it.
+  using narrow_code = compiled<Table, Fuses, false, !code::form.has_widened>;
 
  public:
   /// Fills `results`, and gives the rows stored.
@@ -96,6 +98,7 @@ class backend {
              merge,
              ir::result_count(code::view),
              ir::halting_position(code::view),
+             narrow_code::form.whole_step(widest_vector),
              code::form.chunk_rows(),
              code::form.row_cost,
              output_sizes};
@@ -104,7 +107,7 @@ class backend {
 #if WEFT_AVX_TARGETS
     all.levels[1] = {avx2::ragged_sweep<code>, avx2::ragged_sweep<code>};
     if constexpr (!code::form.heavy()) all.levels[1].whole = avx2::whole_sweep<code>;
-    all.levels[2] = {avx512::whole_sweep<code>, avx2::ragged_sweep<code>};
+    all.levels[2] = {avx512::whole_sweep<narrow_code>, avx2::ragged_sweep<code>};
 #endif
     return all;
   }();

@@ -15,13 +15,14 @@ namespace weft::detail::cpu {
 /// A table's loops, and what it takes to call them.
 struct loop {
   struct entry {
-    sweep_function whole;   ///< for a multiple of `widest_step` rows
+    sweep_function whole;   ///< for a multiple of `step_rows`
     sweep_function ragged;  ///< for any number
   };
   entry levels[std::size(instruction_sets)];
   merge_function merge;
   std::size_t results;
   std::size_t halting_position;
+  std::size_t step_rows;  ///< a power of two
   std::size_t chunk_rows;
   std::size_t row_cost;
   std::span<const unsigned> output_sizes;
@@ -52,7 +53,7 @@ class schedule {
   /// Runs at most `chunk_rows` rows, which are stored from row `place` of `outputs`. Gives the rows stored.
   std::size_t chunk(std::uint64_t first, std::size_t count, void* const* outputs, std::uint64_t place,
                     bits* results) const {
-    const std::size_t whole = count / widest_step * widest_step;
+    const std::size_t whole = count & ~(code_.step_rows - 1);
     if (whole == 0 || whole == count)
       return call(whole == 0 ? entry_.ragged : entry_.whole, first, count, outputs, place, results);
     std::size_t written = call(entry_.whole, first, whole, outputs, place, results);

@@ -16,6 +16,9 @@ inline constexpr std::size_t sum_depth = 32;
 /// Every step's row count divides this.
 inline constexpr std::size_t widest_step = 128;
 
+/// The bytes in a vector of the widest target, whose steps those of the others divide.
+inline constexpr std::size_t widest_vector = 64;
+
 /// About how many vector instructions an operation takes.
 constexpr std::size_t weight_of(const ir::instruction& each) {
   if (kind_of(each.op) == category::routine) return 24;
@@ -29,14 +32,16 @@ struct shape {
   unsigned lane_size[Size] = {};
   id_list<Size> uniforms, arrays, columns, aggregates, float_sums, stores, results;
   bool computes_uniforms = false;
+  bool has_widened = false;
   std::size_t row_cost = 1;   ///< bytes of vector work for one row
   std::size_t narrowest = 8;  ///< of what is computed: a column may be widened as it is loaded
   std::size_t widest = 1;
   std::size_t narrowest_float_sum = sum_lane_bytes;
   std::size_t widest_float_sum = 0;
 
-  constexpr shape(const ir::instruction* code, bool is_routine) {
-    const lane_sizes<Size> sizes(code, is_routine);
+  constexpr shape(const ir::instruction* code, bool is_routine, bool may_widen = true) {
+    const lane_sizes<Size> sizes(code, is_routine, may_widen);
+    has_widened = sizes.has_widened;
     for (ir::id i = 0; i < Size; ++i) {
       const ir::instruction& each = code[i];
       const category kind = kind_of(each.op);
@@ -102,14 +107,23 @@ struct shape {
 };
 
 /// A frozen table with all that the loop needs to know about it.
-template <class Table, bool Fuses, bool IsRoutine = false>
+template <class Table, bool Fuses, bool IsRoutine = false, bool MayWiden = true>
 struct compiled : Table {
   static constexpr bool fuses = Fuses;
   static constexpr bool is_routine = IsRoutine;
-  static constexpr shape<Table::size> form{Table::at, IsRoutine};
+  static constexpr shape<Table::size> form{Table::at, IsRoutine, MayWiden};
 
   template <std::size_t Root = Table::size>
   static constexpr auto steps = steps_to<Table::size>(Table::at, Root, IsRoutine);
+
+  /// What a loop evaluates on every row. It adds the float sums itself, afterwards.
+  static constexpr auto row_steps = [] {
+    id_list<Table::size> kept;
+    for (std::size_t i = 0; i < steps<>.size; ++i)
+      if (const ir::id step = steps<>.at[i]; Table::at[step].op != opcode::sum || !is_float(Table::at[step].type))
+        kept.add(step);
+    return kept;
+  }();
 
   static constexpr auto uniforms = form.uniforms;
   static constexpr auto arrays = form.arrays;

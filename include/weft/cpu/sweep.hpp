@@ -84,21 +84,6 @@ struct leaves {
 
 inline constexpr std::size_t cache_line = 64;
 
-/// Asks for `Bytes` bytes some way after `place`, which need not exist. A distance of 1 KiB was the best both in the
-/// second-level cache and out of all of them, and about 10% quicker than the hardware's prefetching alone.
-template <std::size_t Bytes>
-WEFT_INLINE void prefetch_after(const void* place) {
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + 1024;
-#pragma GCC unroll 8
-  for (std::size_t offset = 0; offset < Bytes; offset += cache_line)
-    WEFT_PREFETCH(reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
-}
-
-/// Starts translating the addresses of a range's pages, all at once. The hardware's prefetching stops at each page.
-WEFT_INLINE void prefetch_pages(const char* start, std::size_t bytes) {
-  for (std::size_t offset = 0; offset < bytes; offset += 4096) WEFT_PREFETCH(start + offset);
-}
-
 inline namespace WEFT_BUILD {
 /// Copies the last rows of a column to `spare` and fills it up with zeros, so that no load passes the column's end.
 WEFT_OUTLINE inline const char* pad(char* spare, std::size_t capacity, const char* rows, std::size_t bytes) {

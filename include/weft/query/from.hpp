@@ -19,7 +19,7 @@ struct zip_recipe {
   fail("columns must be on one device, but one is on ", first.name(), " and another on ", other.name());
 }
 
-inline void agree_on(placement& whole, placement part) {
+WEFT_INLINE void agree_on(placement& whole, placement part) {
   if (!part.is_given()) return;
   if (whole.is_given() && whole.target() != part.target()) different_devices(whole.target(), part.target());
   whole = part;
@@ -28,14 +28,14 @@ inline void agree_on(placement& whole, placement part) {
 inline namespace WEFT_BUILD {
 template <array_like Array>
 WEFT_INLINE auto as_pipeline(Array&& array) {
-  return pipeline(source_of(expr::column<element_of<Array>>{readable(std::forward<Array>(array))}));
+  return source_of(expr::column<element_of<Array>>{readable(std::forward<Array>(array))});
 }
 
 template <class Node>
 WEFT_INLINE auto as_pipeline(const expression<Node>& values) {
   static_assert(Node::holds.columns > 0,
                 "This expression has no buffer to give it a length; write weft::repeat or weft::iota instead.");
-  return pipeline(source_of(values.node));
+  return source_of(values.node);
 }
 
 template <class Recipe, class Options>
@@ -52,8 +52,8 @@ decltype(auto) unfiltered(const pipeline<Recipe, Options>& rows) {
     return rows;
   } else {
     auto stored = source_of(expr::column<typename Recipe::columns::first>{readable(rows.to_buffer())});
-    stored.bound.place = pipeline_access::query_of(rows).bound.place;
-    return pipeline(std::move(stored));
+    pipeline_access::query_of(stored).bound.place = pipeline_access::query_of(rows).bound.place;
+    return stored;
   }
 }
 
@@ -61,14 +61,15 @@ decltype(auto) unfiltered(const pipeline<Recipe, Options>& rows) {
 template <class... Recipes, class... Options>
 WEFT_INLINE auto zip(const pipeline<Recipes, Options>&... parts) {
   const std::uint64_t lengths[] = {pipeline_access::query_of(parts).bound.rows...};
+  placement place;
   for (const std::uint64_t length : lengths)
     if (length != lengths[0]) unequal_lengths(lengths[0], length);
-  query<zip_recipe<Recipes...>> whole{{lengths[0], {}}};
-  (agree_on(whole.bound.place, pipeline_access::query_of(parts).bound.place), ...);
-  expr::collector out = whole.bound.start();
+  (agree_on(place, pipeline_access::query_of(parts).bound.place), ...);
+  pipeline<zip_recipe<Recipes...>, options<(Options::fast_math && ...), (Options::unchecked && ...)>> whole(lengths[0],
+                                                                                                            place);
+  expr::collector out = pipeline_access::query_of(whole).bound.start();
   (pipeline_access::query_of(parts).bound.collect(out), ...);
-  return pipeline<zip_recipe<Recipes...>, options<(Options::fast_math && ...), (Options::unchecked && ...)>>(
-      std::move(whole));
+  return whole;
 }
 
 template <class T>

@@ -15,7 +15,7 @@
 namespace weft::detail {
 /// Reaches into a pipeline, for the sources that are built from one.
 struct pipeline_access {
-  static const auto& query_of(const auto& pipeline) { return pipeline.query_; }
+  static auto& query_of(auto& pipeline) { return pipeline.query_; }
 };
 }  // namespace weft::detail
 
@@ -27,7 +27,8 @@ template <class Recipe, class Options = options<false, false>>
 class [[nodiscard]] pipeline {
  public:
   /// Made by `from`, `iota` and `repeat`.
-  explicit pipeline(detail::query<Recipe> query) : query_(std::move(query)) {}
+  explicit pipeline(const detail::query<Recipe>& query) : query_(query) {}
+  WEFT_INLINE pipeline(std::uint64_t rows, detail::placement place) : query_{{rows, place}} {}
 
   /// Keeps the rows for which `predicate` holds.
   template <class Predicate>
@@ -127,10 +128,15 @@ class [[nodiscard]] pipeline {
   template <class... Targets>
   using storing_as = detail::storing<Recipe, Options, detail::expr::type_list<Targets...>>;
 
+  /// This is when a stage's function runs and its captures are read.
   template <template <class, class> class Stage, class Function>
   auto followed_by(Function& function) const {
-    auto next = detail::extend<Stage>(query_, function);
-    return pipeline<typename decltype(next)::recipe, Options>(std::move(next));
+    using trace = detail::expr::trace<Function, typename Recipe::columns>;
+    pipeline<Stage<Recipe, trace>, Options> next(query_.bound.rows, query_.bound.place);
+    detail::expr::collector out = detail::pipeline_access::query_of(next).bound.start();
+    query_.bound.collect(out);
+    trace::collect(function, out);
+    return next;
   }
 
   template <detail::aggregate Aggregator>

@@ -9,6 +9,7 @@
 #include <weft/runtime/placement.hpp>
 
 #include <array>
+#include <new>
 
 namespace weft::detail {
 /// The rows that leave a stage.
@@ -37,27 +38,19 @@ struct arguments {
   expr::collector start() { return {scalars.data(), arrays.data()}; }
 
   WEFT_INLINE void collect(expr::collector& out) const {
-    for (const bits each : scalars) *out.scalars++ = each;
-    for (const array_ref& each : arrays) *out.arrays++ = each;
+    // One word at a time: a wider load would wait for the stores that have just set them.
+    for (bits each : scalars) {
+      WEFT_OPAQUE_WORD(each);
+      *out.scalars++ = each;
+    }
+    for (const array_ref& each : arrays) new (out.arrays++) array_ref(each);  // over one that owns nothing
   }
 };
 
 template <class Recipe>
 struct query {
-  using recipe = Recipe;
   arguments<Recipe::holds.scalars, Recipe::holds.arrays> bound;
 };
-
-/// `before`, followed by the stage that `function` makes. This is when the function runs and its captures are read.
-template <template <class, class> class Stage, class Recipe, class Function>
-WEFT_INLINE auto extend(const query<Recipe>& before, Function& function) {
-  using trace = expr::trace<Function, typename Recipe::columns>;
-  query<Stage<Recipe, trace>> after{{before.bound.rows, before.bound.place}};
-  expr::collector out = after.bound.start();
-  before.bound.collect(out);
-  trace::collect(function, out);
-  return after;
-}
 
 template <class Trace, bool Required = true>
 constexpr void require_predicate() {

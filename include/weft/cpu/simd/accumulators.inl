@@ -133,15 +133,24 @@ struct float_sum {
     if constexpr (in_registers) add_parts(live_rows(values, 0, context));
     else add_to(memory->block + context.done % count, live_rows(values, 0, context));
   }
+  /// Skipping a row gives the same bits as adding +0, because a sum that starts at +0 is never -0.
+  template <class D, std::size_t... K>
+  WEFT_INLINE void add_where(const auto& condition, const vectors<D, K...>& values) {
+    const auto keep = as_masks<sizeof(T), Rows>(condition);
+    constexpr std::size_t parts = all_lanes::parts;
+    ((block.at[K % parts] = hn::IfThenElse(hn::RebindMask(D{}, keep.at[K]), hn::Add(block.at[K % parts], values.at[K]),
+                                           block.at[K % parts])),
+     ...);
+  }
   WEFT_INLINE void end_block() {
-    if constexpr (!in_registers) load(block, memory->block);
+    if constexpr (!in_registers) reload(block, memory->block);
     add_to(memory->total, block);
     broadcast(block, 0);
     if constexpr (!in_registers) store(block, memory->block);
   }
   [[nodiscard]] WEFT_INLINE bits finish() const {
     all_lanes total;
-    load(total, memory->total);
+    reload(total, memory->total);
     return to_bits(static_cast<double>(add_halves(total)));
   }
 
@@ -153,7 +162,7 @@ struct float_sum {
   template <class Pack>
   WEFT_INLINE static void add_to(T* lanes, const Pack& values) {
     Pack sums;
-    load(sums, lanes);
+    reload(sums, lanes);
     apply<opcode::add>(sums, sums, values);
     store(sums, lanes);
   }
@@ -168,8 +177,8 @@ WEFT_OUTLINE bits fold_lanes(const sources& from, T* lanes, std::size_t count, b
   for (std::size_t half = count / 2; half > 0; half /= 2)
     for (std::size_t i = 0; i < half; i += part::rows) {
       part low, high;
-      load(low, lanes + i);
-      load(high, lanes + half + i);
+      reload(low, lanes + i);
+      reload(high, lanes + half + i);
       if constexpr (Code::at[Code::at[Fold].operands[1]].op == opcode::trap) {
         // The lanes past the half would count rows twice, which could fault. With the identity they cannot.
         part identity;

@@ -114,6 +114,9 @@ template <class D, std::size_t... K, class Source, std::size_t... J>
 WEFT_INLINE void convert(masks<D, K...>& out, const masks<Source, J...>& in) {
   if constexpr (std::is_same_v<D, Source>) {
     out = in;
+  } else if constexpr (HWY_TARGET == HWY_AVX3 && sizeof...(K) >= sizeof...(J) && hn::MaxLanes(D{}) >= 8) {
+    constexpr std::size_t lanes = hn::MaxLanes(D{}), given = hn::MaxLanes(Source{});
+    ((out.at[K] = mask_section<K * lanes % given>(D{}, in.at[K * lanes / given])), ...);
   } else if constexpr (vector_bytes <= 32 && sizeof...(K) == 2 * sizeof...(J) &&
                        sizeof(hn::TFromD<D>) == 2 * sizeof(hn::TFromD<Source>)) {
     ((out.at[K] = doubled < K % 2 == 1 > (D{}, hn::VecFromMask(Source{}, in.at[K / 2]))), ...);

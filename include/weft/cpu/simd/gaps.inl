@@ -12,6 +12,36 @@ WEFT_INLINE void seal(vectors<D, K...>& values) {
   ((values.at[K] = sealed(values.at[K])), ...);
 }
 
+/// The lanes of an AVX-512 mask from lane `First`, as a mask for `D`, which has eight lanes or more.
+template <std::size_t First, class D, class Mask>
+WEFT_INLINE hn::Mask<D> mask_section(D /*to*/, Mask mask) {
+  using raw = decltype(hn::Mask<D>::raw);
+#if HWY_TARGET == HWY_AVX3
+  // For a plain shift of more than 16 bits, GCC goes by way of an integer register.
+  if constexpr (First > 0 && sizeof(mask) == 8) return {static_cast<raw>(_kshiftri_mask64(mask.raw, First))};
+  if constexpr (First > 0 && sizeof(mask) == 4) return {static_cast<raw>(_kshiftri_mask32(mask.raw, First))};
+#endif
+  return {static_cast<raw>(mask.raw >> First)};
+}
+
+/// GCC merges C++'s operators on AVX-512 masks into the comparisons that made them, but not Highway's intrinsics.
+template <class Mask>
+WEFT_INLINE Mask both(Mask a, Mask b) {
+#if HWY_TARGET == HWY_AVX3
+  a.raw &= b.raw;
+  WEFT_OPAQUE_MASK(a.raw);  // a regrouped chain merges less
+  return a;
+#else
+  return hn::And(a, b);
+#endif
+}
+
+template <class D>
+WEFT_INLINE hn::Mask<D> opposite(D /*tag*/, hn::Mask<D> mask) {
+  if constexpr (HWY_TARGET == HWY_AVX3 && hn::MaxLanes(D{}) >= 8) return {static_cast<decltype(mask.raw)>(~mask.raw)};
+  else return hn::Not(mask);
+}
+
 /// Highway's Min is `a < b ? a : b` on x86, but on NEON it skips a NaN.
 template <class V>
 WEFT_INLINE V lesser(V a, V b) {

@@ -1,4 +1,24 @@
-// Loads that widen, gathers, and the two kinds of store.
+// Prefetches, loads that widen, gathers, and the two kinds of store.
+
+/// A Zen 3, with AVX2, was about 10% quicker with prefetch instructions. A Zen 4, with AVX-512, was up to 40% slower.
+inline constexpr bool prefetches = HWY_TARGET != HWY_AVX3;
+
+/// Asks for `Bytes` bytes some way after `place`, which need not exist. A distance of 1 KiB was the best both in the
+/// second-level cache and out of all of them.
+template <std::size_t Bytes>
+WEFT_INLINE void prefetch_after([[maybe_unused]] const void* place) {
+  if constexpr (prefetches) {
+    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + 1024;
+#pragma GCC unroll 8
+    for (std::size_t offset = 0; offset < Bytes; offset += cache_line)
+      WEFT_PREFETCH(reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
+/// Starts translating the addresses of a range's pages, all at once. The hardware's prefetching stops at each page.
+WEFT_INLINE void prefetch_pages(const char* start, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += 4096) WEFT_PREFETCH(start + offset);
+}
 
 /// Widening straight from memory saves the shuffles that would split a loaded vector.
 template <class From, class D, std::size_t... K>

@@ -83,9 +83,25 @@ WEFT_INLINE std::size_t first_true(const masks<D, K...>& condition) {
   return row;
 }
 
+/// Left to itself, GCC reads the memory again for each use of a vector, and out of order. Out of the cache, the
+/// disorder alone cost a Zen 4 from 6 to 10%.
+template <class D>
+WEFT_INLINE hn::Vec<D> load_in_turn(const hn::TFromD<D>*& from, std::size_t part) {
+  auto vector = hn::LoadU(D{}, from + part * hn::MaxLanes(D{}));
+  WEFT_OPAQUE_BOTH(vector.raw, from);
+  return vector;
+}
+
 template <class D, std::size_t... K>
 WEFT_INLINE void load(vectors<D, K...>& out, const void* from) {
-  ((out.at[K] = hn::LoadU(D{}, static_cast<const hn::TFromD<D>*>(from) + K * hn::MaxLanes(D{}))), ...);
+  const auto* lanes = static_cast<const hn::TFromD<D>*>(from);
+  ((out.at[K] = load_in_turn<D>(lanes, K)), ...);
+}
+
+/// For the loop's own arrays, which the compiler is free to keep in registers.
+template <class D, std::size_t... K>
+WEFT_INLINE void reload(vectors<D, K...>& out, const hn::TFromD<D>* from) {
+  ((out.at[K] = hn::LoadU(D{}, from + K * hn::MaxLanes(D{}))), ...);
 }
 
 template <class D, std::size_t... K>

@@ -66,14 +66,15 @@ WEFT_INLINE void apply(masks<D, K...>& out, const A& a, const B& b) {
     masks<D, K...> x, y;
     convert(x, a);
     convert(y, b);
-    ((out.at[K] = primitive<Op>(x.at[K], y.at[K])), ...);
+    if constexpr (Op == opcode::bit_and) ((out.at[K] = both(x.at[K], y.at[K])), ...);
+    else ((out.at[K] = primitive<Op>(x.at[K], y.at[K])), ...);
   }
 }
 
 template <opcode Op, class D, std::size_t... K>
 WEFT_INLINE void apply(masks<D, K...>& out, const auto& a) {
   convert(out, a);
-  ((out.at[K] = hn::Not(out.at[K])), ...);
+  ((out.at[K] = opposite(D{}, out.at[K])), ...);
 }
 
 template <opcode Op, int Count, class D, std::size_t... K>

@@ -18,6 +18,17 @@ WEFT_INLINE void start(Total& total, [[maybe_unused]] const leaves<Code>& inputs
   else total.start();
 }
 
+/// AVX-512 adds under a mask for nothing, which saves the select that puts zeros on the rows that a filter drops.
+template <class Code, ir::id Index, class Total, class Registers, class Context>
+WEFT_INLINE void add_floats(Total& total, Registers& r, const Context& context) {
+  constexpr ir::id source = Code::at[Index].operands[0];
+  constexpr ir::instruction addend = Code::at[source];
+  if constexpr (HWY_TARGET == HWY_AVX3 && Total::in_registers && !Context::ragged && addend.op == opcode::select &&
+                !is_scalar(addend, false) && is_zero(Code::at[addend.operands[2]]))
+    total.add_where(get<addend.operands[0]>(r), get<addend.operands[1]>(r));
+  else total.add(get<source>(r), context);
+}
+
 /// Stores one step of one output, and gives the rows stored.
 template <class Code, ir::id Index, class Registers, class Context>
 WEFT_INLINE std::size_t emit(Registers& r, const Context& context, void* output, std::size_t written, bool streaming) {
@@ -55,7 +66,7 @@ template <class Code, std::size_t Rows, bool Ragged, ir::id... Columns, ir::id..
 struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
              std::integer_sequence<ir::id, Aggregates...>, std::integer_sequence<ir::id, FloatSums...>,
              std::integer_sequence<ir::id, Stores...>, std::integer_sequence<ir::id, Results...>> {
-  using steps = ids<Code::template steps<>>;
+  using steps = ids<Code::row_steps>;
   using accumulators = file<slot<Aggregates, typename decltype(accumulator_for<Code, Aggregates, Rows>())::type>...>;
   static constexpr std::size_t block_rows = Code::form.block_rows();
   template <ir::id Index>
@@ -65,7 +76,8 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
                          [[maybe_unused]] void* const* outputs, bits* results) {
     leaves<Code> inputs(from, ids<Code::uniforms>{}, ids<Code::arrays>{});
     ((inputs.array[Columns] += first * size_at<Columns>), ...);
-    if (!Ragged && from.distant) (prefetch_pages(inputs.array[Columns], count * size_at<Columns>), ...);
+    if constexpr (prefetches && !Ragged)
+      if (from.distant) (prefetch_pages(inputs.array[Columns], count * size_at<Columns>), ...);
     [[maybe_unused]] void* const targets[] = {outputs[Code::at[Stores].immediate]..., nullptr};
     [[maybe_unused]] const bool streaming = from.streaming;
 
@@ -92,6 +104,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
           (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns]), ...);
         decltype(registers_for<Code, Rows>(steps{})) r;
         evaluate_all<Code>(r, context, steps{});
+        (add_floats<Code, FloatSums>(get<FloatSums>(totals), r, context), ...);
         // A step that faults stores nothing, so an output that is also an input still shows what went wrong.
         if ((halted<Aggregates>(totals) || ...)) [[unlikely]] {
           count = 0;
@@ -126,6 +139,6 @@ template <class Code>
 inline constexpr sweep_function ragged_sweep =
     &sweep<Code, Code::form.ragged_step(vector_bytes, inlines_routines), true>::run;
 
-/// The loop for a multiple of `widest_step` rows.
+/// The loop for a whole number of its steps.
 template <class Code>
 inline constexpr sweep_function whole_sweep = &sweep<Code, Code::form.whole_step(vector_bytes), false>::run;
