@@ -35,7 +35,8 @@ set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS
 
 # The program times this script. The library is never built by default: it says what a user's file is compiled with.
 add_library(weft_compile_time OBJECT EXCLUDE_FROM_ALL
-  compile_time/dependencies.cpp compile_time/one_pipeline.cpp compile_time/six_pipelines.cpp)
+  compile_time/dependencies.cpp compile_time/one_pipeline.cpp compile_time/query_header.cpp
+  compile_time/six_pipelines.cpp)
 target_link_libraries(weft_compile_time PRIVATE weft::weft)
 set(includes "$<TARGET_PROPERTY:weft_compile_time,INCLUDE_DIRECTORIES>")
 set(definitions "$<TARGET_PROPERTY:weft_compile_time,COMPILE_DEFINITIONS>")

@@ -26,9 +26,6 @@ inline constexpr std::array<compared_workload, 6> compared_workloads{{
 
 inline constexpr std::array cpu_peers{"loop", "eigen", "range_v3", "ispc"};
 
-/// Long enough to hide the start of a thread.
-inline constexpr std::size_t scaling_rows = 1 << 20;
-
 /// The speed of `ours` on one thread, relative to the fastest peer's.
 inline double lead(const results& measured, const char* workload, footprint size, const char* ours = "weft") {
   double fastest = unmeasured;

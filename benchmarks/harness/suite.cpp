@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <optional>
 #include <stdexcept>
@@ -17,6 +18,9 @@ namespace bench {
 namespace {
 /// Short, so that many repetitions fit in a run and some of them meet a quiet moment.
 constexpr double seconds_per_repetition = 0.01;
+
+/// Out of the cache a call takes about that long, and the best of a few calls would be a matter of luck.
+constexpr double seconds_per_long_repetition = 0.06;
 
 void for_each_workload(auto action) {
   [&]<workload... Work>(Work...) { (action.template operator()<Work>(), ...); }(
@@ -52,11 +56,14 @@ auto* add(const std::string& name, std::invocable<benchmark::State&> auto body) 
 /// Makes the data and checks the result at the first repetition, so that what a filter leaves out costs nothing.
 template <workload Work>
 void add_timing(const std::string& name, const contender<Work>& who, std::size_t rows, threading mode) {
-  add(name, [&who, rows, mode, ready = std::optional<prepared<Work>>()](benchmark::State& state) mutable {
-    use(mode);
-    if (!ready) ready = checked(who, rows);
-    time_best(state, [&] { ready->run(); });
-  })->MinTime(seconds_per_repetition);
+  add(name,
+      [&who, rows, mode, ready = std::optional<prepared<Work>>()](benchmark::State& state) mutable {
+        use(mode);
+        if (!ready) ready = checked(who, rows);
+        time_best(state, [&] { ready->run(); });
+      })
+      ->MinTime(rows * Work::bytes_per_row > out_of_cache.bytes / 2 ? seconds_per_long_repetition
+                                                                    : seconds_per_repetition);
 }
 
 template <workload Work>
@@ -74,6 +81,31 @@ void add_sweep() {
     for (const auto& [name, mode] :
          {std::pair{"one", one_thread}, {"forced", two_threads_forced}, {"two", two_threads}})
       add_timing(path("threads", Work::name, rows, name), weft_on_cpu<Work>(), rows, mode);
+}
+
+/// The most that the host gives two threads: each runs its own half of the rows alone, and neither ever sleeps.
+template <workload Work>
+void add_control(std::size_t rows) {
+  add(path("threads", Work::name, rows, "apart"), [rows](benchmark::State& state) {
+    use(one_thread);
+    static const problem<Work> halves[] = {problem<Work>(rows / 2), problem<Work>(rows / 2)};
+    const prepared<Work> own = weft_on_cpu<Work>().prepare(halves[0].work);
+    const prepared<Work> other = weft_on_cpu<Work>().prepare(halves[1].work);
+    std::atomic<bool> wanted = false;
+    const std::jthread second([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        if (!wanted) continue;
+        other.run();
+        wanted = false;
+      }
+    });
+    time_best(state, [&] {
+      wanted = true;
+      own.run();
+      while (wanted) {
+      }
+    });
+  })->MinTime(seconds_per_repetition);
 }
 
 void add_extra_memory(std::size_t rows) {
@@ -108,6 +140,7 @@ void register_suite() {
   if (std::thread::hardware_concurrency() > 1) {
     add_sweep<filter_map_sum>();
     add_sweep<black_scholes>();
+    add_control<black_scholes>(scaling_rows);
   }
   add("small_sum", [](benchmark::State& state) {
     use(all_threads);
@@ -116,6 +149,7 @@ void register_suite() {
   for (const std::size_t rows : extra_memory_rows) add_extra_memory(rows);
   add_compile_time("dependencies");
   add_compile_time("one_pipeline");
+  add_compile_time("query_header");
   add_compile_time("six_pipelines");
 }
 

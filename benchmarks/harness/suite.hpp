@@ -1,7 +1,7 @@
 // What is measured, and under which names:
 //
 //   <device>/<workload>/<size>/<library>[/<variant>]    on the CPU, with one thread
-//   threads/<workload>/<rows>/<one|forced|two>
+//   threads/<workload>/<rows>/<one|forced|two|apart>
 //   small_sum, extra_memory/<rows>, compile_time/<file>
 #pragma once
 
@@ -33,6 +33,9 @@ inline footprint far_out_of_cache(const std::string& device) {
 inline constexpr std::size_t sweep_first_rows = 1 << 10, sweep_last_rows = 1 << 22;
 inline constexpr std::array<std::size_t, 2> extra_memory_rows{sweep_last_rows,
                                                               out_of_cache.bytes / filter_map_sum::bytes_per_row};
+
+/// Long enough to hide the start of a thread.
+inline constexpr std::size_t scaling_rows = 1 << 20;
 
 /// Registers everything that this build and this machine can run with Google Benchmark.
 void register_suite();

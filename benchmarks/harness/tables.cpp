@@ -95,6 +95,8 @@ void print_costs(const results& measured) {
                fixed(extra_bytes(measured, rows), 0, " bytes")});
   costs.add({"compiling only weft's dependencies", duration(measured.seconds(path("compile_time", "dependencies")))});
   costs.add({"compiling a file with one pipeline", duration(first_compile_seconds(measured))});
+  costs.add(
+      {"the same with only `<weft/query.hpp>`", duration(measured.seconds(path("compile_time", "query_header")))});
   costs.add({"each of five further pipelines", fixed(further_compile_seconds(measured), 2, " s")});
   costs.print();
 }

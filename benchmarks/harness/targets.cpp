@@ -39,6 +39,9 @@ class scorecard {
     add(measure, "at most " + format(bound), format(figure), figure <= bound, figure > bound);
   }
 
+  /// A figure that has no target, but explains the one above it.
+  void control(const std::string& measure, const std::string& figure) { table_.add({measure, blank, figure, blank}); }
+
   void print() const { table_.print(); }
 
  private:
@@ -64,6 +67,8 @@ void score_speed(scorecard& card, const results& measured) {
   card.at_least("share of plain bandwidth, lowest but Black-Scholes", against_baselines, 0.9, percent);
   card.at_least("two threads on " + std::to_string(scaling_rows) + " Black-Scholes rows",
                 thread_gain(measured, black_scholes::name, scaling_rows, "two"), 1.8, times);
+  card.control("the host's limit: two independent threads",
+               times(thread_gain(measured, black_scholes::name, scaling_rows, "apart")));
 }
 
 void score_costs(scorecard& card, const results& measured) {

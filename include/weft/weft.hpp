@@ -2,13 +2,4 @@
 // in any one source file.
 #pragma once
 
-#include <weft/expr/cast.hpp>
-#include <weft/expr/if_else.hpp>
-#include <weft/expr/let.hpp>
-#include <weft/expr/math.hpp>
-#include <weft/expr/operators.hpp>
-#include <weft/query/assign.hpp>
-#include <weft/query/from.hpp>
-#include <weft/query/sources.hpp>
-#include <weft/query/view.hpp>
-#include <weft/runtime/precompile.hpp>
+#include <weft/query.hpp>
