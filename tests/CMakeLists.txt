@@ -1,5 +1,6 @@
 option(WEFT_REQUIRE_OPENCL "Fail the tests that would be skipped for want of an OpenCL device" OFF)
 set(WEFT_TEST_FILES "." CACHE STRING "A regular expression for the files under tests/ that go into weft_tests")
+set(WEFT_TEST_OPTIMIZATION -O1 CACHE STRING "The optimization flag for the tests")
 
 find_package(doctest REQUIRED)
 find_package(range-v3 REQUIRED)
@@ -9,7 +10,7 @@ endif()
 
 # -O1 takes the least time to build and run together. A newer compiler's new warning need not stop the build:
 # configure with --compile-no-warning-as-error.
-add_compile_options(-O1 ${weft_warnings})
+add_compile_options(${WEFT_TEST_OPTIMIZATION} ${weft_warnings})
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 
 if(TARGET weft::cuda)
@@ -48,6 +49,18 @@ weft_add_test(suite/cuda_stand_in DEVICE cuda_stand_in COMMAND weft_tests -sfe=$
 weft_add_test(suite/cuda DEVICE cuda COMMAND weft_tests -sfe=${opencl_files})
 weft_add_test(suite/cuda_toolkit NEEDS cuda COMMAND weft_tests -sf=${cuda_files})
 
+# Few systems have a locale with a decimal comma installed, but with the GNU C library a program can bring its own.
+set(locales "${CMAKE_CURRENT_BINARY_DIR}/locales")
+set(comma_locale de_DE.UTF-8)
+if(NOT EXISTS "${locales}/${comma_locale}/LC_NUMERIC" AND NOT CMAKE_CROSSCOMPILING)
+  file(MAKE_DIRECTORY "${locales}")
+  execute_process(COMMAND localedef -i de_DE -f UTF-8 "${locales}/${comma_locale}" OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(EXISTS "${locales}/${comma_locale}/LC_NUMERIC")
+  set_property(TEST suite/cpu suite/opencl suite/cuda_stand_in suite/cuda APPEND PROPERTY ENVIRONMENT
+    "LOCPATH=${locales}" WEFT_TEST_LOCALE=${comma_locale})
+endif()
+
 # The longest tests start first, so that they overlap with the many short ones.
 set_tests_properties(suite/cpu suite/opencl suite/cuda_stand_in PROPERTIES COST 100)
 
@@ -66,7 +79,13 @@ foreach(name IN LISTS names)
 endforeach()
 target_compile_options(weft_headers PRIVATE -O0)
 target_link_libraries(weft_headers PRIVATE weft_all_backends)
-set_target_properties(weft_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(weft_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF DISABLE_PRECOMPILE_HEADERS OFF)
+# These take most of the time. Precompiling them hides a missing #include of one, so GCC does without.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_precompile_headers(weft_headers PRIVATE <algorithm> <array> <atomic> <charconv> <cmath> <filesystem> <memory>
+    <mutex> <optional> <ranges> <span> <string> <tuple> <unordered_map> <vector> <oneapi/tbb/global_control.h>
+    <oneapi/tbb/task_arena.h> <oneapi/tbb/task_group.h>)
+endif()
 
 # These start compilers and other programs of the host.
 if(NOT CMAKE_CROSSCOMPILING)

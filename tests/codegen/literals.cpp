@@ -11,12 +11,15 @@ using namespace tests;
 namespace codegen = weft::detail::codegen;
 
 namespace {
-/// While it lives, C++ streams write 1234.5 as 1.234,5, and so does C if such a locale is installed.
+/// While it lives, C++ streams write 1234.5 as 1.234,5, and so does C if such a locale is installed or the build
+/// has made one.
 class decimal_comma {
  public:
   decimal_comma() {
-    if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr && std::setlocale(LC_ALL, "fr_FR.UTF-8") == nullptr)
+    const std::string promised = weft::detail::environment("WEFT_TEST_LOCALE");
+    if (std::setlocale(LC_ALL, promised.empty() ? "de_DE.UTF-8" : promised.c_str()) == nullptr && promised.empty())
       MESSAGE("skipped in part: no C locale with a decimal comma is installed");
+    else CHECK(std::string(std::localeconv()->decimal_point) == ",");
     std::locale::global(std::locale(std::locale::classic(), new punctuation));
   }
   decimal_comma(const decimal_comma&) = delete;
