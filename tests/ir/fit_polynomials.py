@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes include/weft/ir/math/coefficients.hpp. With --check, fails if that file differs from what it would write.
 
-Needs mpmath and clang-format-19, and takes half a minute.
+Needs mpmath and clang-format-19, and takes a minute.
 """
 
 import subprocess
@@ -9,8 +9,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mpmath import atanh, cos, erf, exp, fdot, floor, frexp, ldexp, log, log1p, lu_solve, matrix, mp, mpf, nint, pi
-from mpmath import polyval, sin, sqrt, tanh
+from mpmath import asin, atan, atanh, cbrt, cos, erf, erfc, exp, fdot, floor, frexp, ldexp, log, log1p, loggamma
+from mpmath import lu_solve, matrix, mp, mpf, nint, pi, polyval, sin, sqrt, tan, tanh
 
 mp.prec = 320
 HEADER = Path(__file__).resolve().parents[2] / "include/weft/ir/math/coefficients.hpp"
@@ -78,6 +78,10 @@ def after(leading: Sequence[float], fit: Fit) -> Fit:
 # A rounded product picks the multiple to take away, so a reduced argument can pass its ideal bound by a little.
 EXP_REACH = log(2) / 2 * mpf("1.001")
 SIN_REACH = {F32: pi / 2 * mpf("1.03"), F64: pi / 2 * mpf("1.001")}
+TAN_REACH = {F32: pi / 4 * mpf("1.06"), F64: pi / 4 * mpf("1.001")}
+ERFC_REACH = {F32: 10.25, F64: 27.5}
+ERFC_CENTRE = {F32: 2, F64: 4}
+STIRLING_START = mpf(2.5)
 LOG_LOW, LOG_HIGH = sqrt(0.5) - 1, sqrt(2) - 1
 ATANH_REACH = LOG_HIGH / (2 + LOG_HIGH)
 
@@ -162,6 +166,48 @@ def odd_ratio(f: Function, reach: float, bits: int, above: int, below: int) -> t
     return (solution[: above + 1], error), after([1], (solution[above + 1 :], error))
 
 
+def tan_ratio() -> list[str]:
+    ratios = [odd_ratio(tan, TAN_REACH[F32], F32, 2, 2), odd_ratio(tan, TAN_REACH[F64], F64, 3, 4)]
+    assert all(above[0][0] == 1 for above, _ in ratios), "the numerator must start as r"
+    return [
+        fitted("tan_above", "The numerator of tan(r) / r, in r^2, for |r| <= pi / 4.", ratios[0][0], ratios[1][0]),
+        fitted("tan_below", "Its denominator.", ratios[0][1], ratios[1][1]),
+    ]
+
+
+def plain_tail(f: Function, reach: float, bits: int, degree: int) -> Fit:
+    return odd_tail(f, mpf(1), f, mpf(reach), bits, degree)
+
+
+def sin_pi(x: mpf) -> mpf:
+    return sin(pi * x) / pi
+
+
+def erfc_excess(bits: int, degree: int) -> Fit:
+    centre, reach = ERFC_CENTRE[bits], mpf(ERFC_REACH[bits])
+
+    def scaled(q: mpf) -> mpf:
+        x = centre * (1 + q) / (1 - q)
+        return (1 + 2 * x) * exp(x * x) * erfc(x)
+
+    return polynomial(lambda q: scaled(q) - 1, scaled, mpf(-1), (reach - centre) / (reach + centre), range(degree + 1),
+                      bits)  # fmt: skip
+
+
+def log_gamma_ratio(bits: int, degree: int) -> Fit:
+    """It serves for log gamma(1 + f) too, which can be the smaller."""
+    return polynomial(lambda f: loggamma(2 + f) / f, lambda f: min(abs(loggamma(n + f) / f) for n in (1, 2)),
+                      mpf(-0.5), mpf(0.5), range(degree + 1), bits)  # fmt: skip
+
+
+def stirling_tail(bits: int, degree: int) -> Fit:
+    def tail(w: mpf) -> mpf:
+        x = 1 / sqrt(w)
+        return x * (loggamma(x) - (x - 0.5) * log(x) + x - log(2 * pi) / 2)
+
+    return polynomial(tail, lambda w: 1 / sqrt(w), mpf(0), 1 / STIRLING_START**2, range(degree + 1), bits)
+
+
 def literal(x: mpf | float) -> str:
     digits, exponent = float(x).hex().split("p")
     return f"{digits.rstrip('0').rstrip('.')}p{int(exponent)}"
@@ -242,6 +288,26 @@ def definitions() -> list[str]:
         fitted("sin_short_tail", "The same, shorter.", sin_tail(F32, 3), sin_tail(F64, 6)),
         *sigmoid("tanh", tanh, mpf(1), [(9.5, 5), (19.5, 12)], [(7.5, 4, 3), (15.5, 8, 7)]),
         *sigmoid("erf", erf, pi / 4, [(4.0, 7), (6.0, 26)], [(3.5, 5, 3), (5.375, 10, 10)]),
+        series("inverse_ln10_parts", "1 / log(10) as a sum.", pieces(1 / log(10), [F32] * 2),
+               pieces(1 / log(10), [F64] * 2)),
+        *tan_ratio(),
+        fitted("atan_tail", "(atan(x) - x) / x^3, in x^2, for |x| <= 1.", plain_tail(atan, 1, F32, 7),
+               plain_tail(atan, 1, F64, 19)),
+        fitted("asin_tail", "(asin(x) - x) / x^3, in x^2, for |x| <= 1/2.", plain_tail(asin, 0.5, F32, 4),
+               plain_tail(asin, 0.5, F64, 11)),
+        number("cube_root_two", "cbrt(2).", cbrt(2), cbrt(2)),
+        single("cube_root", "cbrt(m), from sqrt(1/2) to sqrt(2).",
+               polynomial(cbrt, cbrt, sqrt(0.5), sqrt(2), range(5), F32)),
+        number("erfc_reach", "Where erfc has rounded to 0.", ERFC_REACH[F32], ERFC_REACH[F64]),
+        number("erfc_centre", "The c in q = (x - c) / (x + c).", ERFC_CENTRE[F32], ERFC_CENTRE[F64]),
+        fitted("erfc_excess", "(1 + 2 x) exp(x^2) erfc(x) - 1, in q.", erfc_excess(F32, 9), erfc_excess(F64, 21)),
+        fitted("log_gamma_ratio", "log gamma(2 + f) / f, for |f| <= 1/2.", log_gamma_ratio(F32, 8),
+               log_gamma_ratio(F64, 18)),
+        series("stirling_parts", "The c in log gamma(x) = (x - 1/2) (log(x) - 1) + c + t / x, as a sum.",
+               pieces(log(2 * pi) / 2 - 0.5, [F32] * 2), pieces(log(2 * pi) / 2 - 0.5, [F64] * 2)),
+        fitted("stirling_tail", "That t, in 1 / x^2, for x >= 5/2.", stirling_tail(F32, 3), stirling_tail(F64, 12)),
+        fitted("sin_pi_tail", "(sin(pi f) / pi - f) / f^3, in f^2, for |f| <= 1/2.", plain_tail(sin_pi, 0.5, F32, 4),
+               plain_tail(sin_pi, 0.5, F64, 7)),
     ]  # fmt: skip
 
 

@@ -7,14 +7,17 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <numbers>
 #include <utility>
 #include <vector>
 
+#include "../support/harness.hpp"
 #include "../support/math_cases.hpp"
 
 namespace {
 using namespace weft::detail;
 using ir::precision;
+using tests::cpu_only;
 using tests::math_cases;
 using tests::math_functions;
 using tests::true_value;
@@ -69,8 +72,8 @@ class machine {
           break;
         case category::routine: values[i] = run(each.op, values[a], values[b]); break;
         case category::rare:
-          values[i] =
-              meaning(opcode::select, each.type, scalar::boolean, values[a], run(each.op, values[b], 0), values[c]);
+          values[i] = meaning(opcode::select, each.type, scalar::boolean, values[a], run(each.op, values[b], values[c]),
+                              values[c]);
           break;
         default: values[i] = primitive(code, each, values);
       }
@@ -119,8 +122,8 @@ long double fast_error(opcode function, T x, T y, T result) {
 
 /// Checks the greatest `error(x, y, result)` over all the cases of each function, and the primitives' preconditions.
 template <std::floating_point T>
-void check_worst(machine<T> run, long double limit, auto error) {
-  for (const opcode function : math_functions) {
+void check_worst(machine<T> run, const auto& functions, long double limit, auto error) {
+  for (const opcode function : functions) {
     const auto [xs, ys] = math_cases<T>(function, density);
     long double worst = 0;
     std::size_t where = 0;
@@ -172,15 +175,27 @@ TEST_CASE("the cases for sin hold the double that is nearest to a multiple of pi
   CHECK(std::ranges::count(xs, std::ldexp(6381956970095103.0, 797)) > 0);
 }
 
-TEST_CASE_TEMPLATE("exact math functions are within 3.5 ulp, with the special values of <cmath>", T, float, double) {
-  check_worst(machine<T>(precision::exact), 3.5L,
-              [](opcode function, T x, T y, T result) { return ulps(result, true_value(function, x, y)); });
+TEST_CASE_TEMPLATE("exact math functions are within 3.5 ulp, with the special values of <cmath>" * cpu_only(), T, float,
+                   double) {
+  check_worst(machine<T>(precision::exact), tests::all_math_functions(), 3.5L, tests::exact_error<T>);
+}
+
+TEST_CASE("no function of float needs double, and those that say so have a fast form") {
+  for (const opcode function : tests::all_math_functions()) {
+    INFO(doctest::String(describe(function).name));
+    const ir::table exact = ir::routine(function, scalar::f32, precision::exact);
+    CHECK(!ir::uses_type(exact, scalar::f64));
+    CHECK(ir::has_fast_form(function) == (exact != ir::routine(function, scalar::f32, precision::fast)));
+    CHECK(ir::has_fast_form(function) == (std::ranges::count(math_functions, function) == 1));
+  }
+  for (const opcode far : {opcode::tan_far, opcode::fmod_far})
+    CHECK(!ir::uses_type(ir::routine(far, scalar::f32, precision::exact), scalar::f64));
 }
 
 TEST_CASE_TEMPLATE("fast math functions keep their bound, fused or not", T, float, double) {
   for (const bool fuses : {false, true}) {
     CAPTURE(fuses);
-    check_worst(machine<T>(precision::fast, fuses), sizeof(T) == 4 ? 1.5e-6L : 1e-13L, fast_error<T>);
+    check_worst(machine<T>(precision::fast, fuses), math_functions, sizeof(T) == 4 ? 1.5e-6L : 1e-13L, fast_error<T>);
   }
 }
 
@@ -199,6 +214,43 @@ TEST_CASE_TEMPLATE("math functions give the round values that people expect", T,
         CHECK(run(function, -x) == -1);
       }
   }
+}
+
+TEST_CASE_TEMPLATE("the rest of <cmath> gives a whole number exactly where the type holds it", T, float, double) {
+  using limits = std::numeric_limits<T>;
+  const T all_whole = 2 / limits::epsilon();
+  machine<T> run(precision::exact);
+  int inexact = 0;
+  const auto expect = [&](T got, T wanted) { inexact += got == wanted ? 0 : 1; };
+  for (int e = limits::min_exponent - limits::digits; e < limits::max_exponent; ++e) {
+    expect(run(opcode::exp2, static_cast<T>(e)), std::ldexp(T{1}, e));
+    expect(run(opcode::log2, std::ldexp(T{1}, e)), static_cast<T>(e));
+  }
+  for (T n = 0, power = 1; power < all_whole; ++n, power *= 10) expect(run(opcode::log10, power), n);
+  for (T n = 1, factorial = 1; factorial < all_whole; factorial *= n++) expect(run(opcode::tgamma, n), factorial);
+  for (T n = 1; n <= 256; ++n) {
+    expect(run(opcode::cbrt, n * n * n), n);
+    expect(run(opcode::hypot, 3 * n, 4 * n), 5 * n);
+  }
+  CHECK(inexact == 0);
+  CHECK(run(opcode::cosh, 0) == 1);
+  CHECK(run(opcode::erfc, 0) == 1);
+  CHECK(run(opcode::erfc, -limits::infinity()) == 2);
+  CHECK(run(opcode::expm1, -limits::infinity()) == -1);
+}
+
+TEST_CASE_TEMPLATE("the inverse functions give the nearest floats to the fractions of pi", T, float, double) {
+  constexpr T pi = std::numbers::pi_v<T>;
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  machine<T> run(precision::exact);
+  CHECK(run(opcode::acos, -1) == pi);
+  CHECK(run(opcode::acos, 0) == pi / 2);
+  CHECK(run(opcode::asin, 1) == pi / 2);
+  CHECK(run(opcode::atan, 1) == pi / 4);
+  CHECK(run(opcode::atan, infinity) == pi / 2);
+  CHECK(run(opcode::atan2, 0, -1) == pi);
+  CHECK(run(opcode::atan2, -1, 0) == -pi / 2);
+  CHECK(run(opcode::atan2, infinity, infinity) == pi / 4);
 }
 
 TEST_CASE_TEMPLATE("exact sin, cos, tanh and erf never pass 1", T, float, double) {

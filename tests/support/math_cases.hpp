@@ -18,10 +18,18 @@
 namespace tests {
 using weft::detail::opcode;
 
+/// The functions that `fast_math` has shorter tables for.
 inline constexpr opcode math_functions[] = {opcode::exp, opcode::log,  opcode::pow, opcode::sin,
                                             opcode::cos, opcode::tanh, opcode::erf};
 
-/// Two columns of equal length. Only pow reads `y`.
+inline std::vector<opcode> all_math_functions() {
+  std::vector<opcode> all;
+  for (std::size_t i = 0; i < std::size(weft::detail::operations); ++i)
+    if (weft::detail::operations[i].kind == weft::detail::category::routine) all.push_back(static_cast<opcode>(i));
+  return all;
+}
+
+/// Two columns of equal length. Only a function of two operands reads `y`.
 template <std::floating_point T>
 struct math_inputs {
   std::vector<T> x, y;
@@ -38,6 +46,29 @@ inline long double true_value(opcode function, long double x, long double y) {
     case opcode::cos: return std::cos(x);
     case opcode::tanh: return std::tanh(x);
     case opcode::erf: return std::erf(x);
+    case opcode::tan: return std::tan(x);
+    case opcode::asin: return std::asin(x);
+    case opcode::acos: return std::acos(x);
+    case opcode::atan: return std::atan(x);
+    case opcode::sinh: return std::sinh(x);
+    case opcode::cosh: return std::cosh(x);
+    case opcode::asinh: return std::asinh(x);
+    case opcode::acosh: return std::acosh(x);
+    case opcode::atanh: return std::atanh(x);
+    case opcode::exp2: return std::exp2(x);
+    case opcode::expm1: return std::expm1(x);
+    case opcode::log2: return std::log2(x);
+    case opcode::log10: return std::log10(x);
+    case opcode::log1p: return std::log1p(x);
+    case opcode::cbrt: return std::cbrt(x);
+    case opcode::rsqrt: return 1 / std::sqrt(x);
+    case opcode::erfc: return std::erfc(x);
+    case opcode::tgamma: return std::tgamma(x);
+    case opcode::lgamma: return std::lgamma(x);
+    case opcode::atan2: return std::atan2(x, y);
+    case opcode::hypot: return std::hypot(x, y);
+    case opcode::fmod: return std::fmod(x, y);
+    case opcode::remainder: return std::remainder(x, y);
     default: throw std::invalid_argument("not a math function");
   }
 }
@@ -57,7 +88,18 @@ long double ulps(T result, long double truth) {
   return std::ldexp(std::abs(distance), limits::digits - 1 - exponent);
 }
 
-/// Both signs of every kind of value that <cmath> treats apart, in either operand of pow.
+/// The error of an exact function, in the terms that it promises.
+template <std::floating_point T>
+long double exact_error(opcode function, T x, T y, T result) {
+  const long double truth = true_value(function, x, y);
+  if (function == opcode::lgamma && x < -2 && std::abs(truth) < 1)
+    return std::abs(result - truth) / std::numeric_limits<T>::epsilon();
+  const long double error = ulps(result, truth);
+  const bool must_match = function == opcode::fmod || function == opcode::remainder;
+  return must_match && error > 0 ? std::numeric_limits<long double>::infinity() : error;
+}
+
+/// Both signs of every kind of value that <cmath> treats apart, in either operand.
 template <std::floating_point T>
 std::vector<T> special_values() {
   using limits = std::numeric_limits<T>;
@@ -77,12 +119,32 @@ class case_collector {
 
   math_inputs<T> collect(opcode function) && {
     if (function == opcode::pow) powers();
+    else if (weft::detail::arity_of(function) == 2) pairs();
     else whole_domain();
-    if (function == opcode::exp) exponentials();
-    if (function == opcode::log) logarithms();
-    if (function == opcode::sin || function == opcode::cos) waves();
-    if (function == opcode::tanh) sweep(-21, 21);
-    if (function == opcode::erf) sweep(-7, 7);
+    switch (function) {
+      case opcode::exp:
+      case opcode::expm1:
+      case opcode::sinh:
+      case opcode::cosh: exponentials(); break;
+      case opcode::exp2: sweep(least_exponent - 2, limits::max_exponent + 1); break;
+      case opcode::log:
+      case opcode::log2:
+      case opcode::log10: logarithms(); break;
+      case opcode::sin:
+      case opcode::cos:
+      case opcode::tan: waves(); break;
+      case opcode::log1p:
+      case opcode::asin:
+      case opcode::acos:
+      case opcode::acosh:
+      case opcode::atanh: beside(1); break;
+      case opcode::tanh: sweep(-21, 21); break;
+      case opcode::erf: sweep(-7, 7); break;
+      case opcode::erfc: sweep(-6, sizeof(T) == 4 ? 11 : 28); break;
+      case opcode::tgamma:
+      case opcode::lgamma: gammas(); break;
+      default: break;
+    }
     return std::move(inputs_);
   }
 
@@ -129,6 +191,38 @@ class case_collector {
     sweep(vanishes, overflows);
     // Where the reduction changes its multiple, and where results become subnormal, 0 or infinite.
     for (int halves = 1; halves <= -2 * (least_exponent - 2); ++halves) around(halves * ln2 / 2);
+  }
+
+  /// Ever closer to `x` and to `-x`, from both sides.
+  void beside(long double x) {
+    for (int e = 0; e < limits::digits; ++e)
+      for (const int sign : {1, -1}) add(sign * x + std::ldexp(uniform(-1, 1), -e));
+  }
+
+  void gammas() {
+    const int reach = sizeof(T) == 4 ? 45 : 190;
+    sweep(-reach, reach);
+    sweep(-10, 10);
+    for (int halves = 1; halves <= 2 * reach; ++halves) around(halves / 2.0L);
+    for (int n = 1; n < 20; ++n) beside(n);
+  }
+
+  void pairs() {
+    for (const T x : special_values<T>())
+      for (const T y : special_values<T>()) add(x, y);
+    const auto in_binade = [this](long double e) { return std::ldexp(uniform(-2, 2), static_cast<int>(e)); };
+    for (int i = 0; i < density_; ++i) {
+      for (int e = least_exponent; e < limits::max_exponent; ++e) {
+        const long double x = in_binade(e);
+        add(x, in_binade(uniform(least_exponent, limits::max_exponent)));
+        add(x, in_binade(e - uniform(-4, limits::digits + 4)));
+      }
+      for (int k = 0; k < 1000; ++k) {
+        const long double y = static_cast<T>(uniform(-4, 4));
+        add(uniform(-4, 4), y);
+        add(y * k / 2, y);  // at or beside a multiple, or a tie between two
+      }
+    }
   }
 
   void logarithms() {

@@ -4,26 +4,30 @@
 #include <weft/core/meaning.hpp>
 #include <weft/ir/math/routines.hpp>
 
+#include <mutex>
 #include <vector>
 
 namespace weft::detail::check::inline WEFT_BUILD {
+/// The exact table of `op` on `type`, which is built when it is first asked for.
+inline const ir::table& routine_table(opcode op, scalar type) {
+  struct entry {
+    std::once_flag built;
+    ir::table code;
+  };
+  static entry entries[std::size(operations)][2];
+  entry& found = entries[static_cast<std::size_t>(op)][type == scalar::f64 ? 1 : 0];
+  std::call_once(found.built, [&] { found.code = ir::routine(op, type, ir::precision::exact); });
+  return found.code;
+}
+
 /// The exact routine or rare operation `op` of `type`, applied to its operands.
 inline bits call_routine(opcode op, scalar type, bits a, bits b, bits c) {
   if (kind_of(op) == category::rare) {
     if (a == 0) return c;
     a = b;
+    b = c;
   }
-  static const std::vector<ir::table> tables = [] {
-    std::vector<ir::table> all;
-    for (std::size_t i = 0; i < std::size(operations); ++i)
-      for (const scalar each : {scalar::f32, scalar::f64}) {
-        const bool defined = operations[i].kind == category::routine || operations[i].kind == category::rare;
-        all.push_back(defined ? ir::routine(static_cast<opcode>(i), each, ir::precision::exact) : ir::table{});
-      }
-    return all;
-  }();
-  const ir::table& code = tables[2 * static_cast<std::size_t>(op) + (type == scalar::f64 ? 1 : 0)];
-
+  const ir::table& code = routine_table(op, type);
   std::vector<bits> values(code.size());
   for (std::size_t i = 0; i < code.size(); ++i) {
     const ir::instruction& each = code[i];

@@ -42,7 +42,9 @@ class function_printer {
 
   [[nodiscard]] std::string spelling(const ir::instruction& each) const {
     const category kind = kind_of(each.op);
-    if (kind == category::rare) return concat("$0 ? ", routine_name(each.op, each.type), "($1) : $2");
+    if (kind == category::rare)
+      return concat("$0 ? ", routine_name(each.op, each.type),
+                    ir::parameter_count(each.op) == 2 ? "($1, $2) : $2" : "($1) : $2");
     const std::string_view arguments = arity_of(each.op) == 1 ? "($0)" : "($0, $1)";
     if (kind == category::routine && mode_ == ir::precision::exact)
       return concat(routine_name(each.op, each.type), arguments);

@@ -22,7 +22,7 @@ inline void print_routines(ir::table_view code, const language& target, std::vec
     const ir::table definition = ir::routine(each.op, each.type, ir::precision::exact);
     print_routines(definition, target, printed, text);
     const function_printer function(definition, target, ir::precision::exact);
-    const std::string parameters = expand(arity_of(each.op) == 2 ? "($T x, $T y)" : "($T x)", target, each);
+    const std::string parameters = expand(ir::parameter_count(each.op) == 2 ? "($T x, $T y)" : "($T x)", target, each);
     text +=
         concat("\n", kind == category::rare ? target.rare_function : target.function, " ", target.name_of(each.type),
                " ", name, parameters, " {\n", function.body(), "  return ", function.last_value(), ";\n}\n");

@@ -2,7 +2,10 @@
 // <cmath>.
 #pragma once
 
+#include <weft/expr/floats.hpp>
 #include <weft/expr/promotion.hpp>
+#include <weft/expr/shading.hpp>
+#include <weft/expr/words.hpp>
 #include <weft/ir/rules/arithmetic.hpp>
 #include <weft/ir/rules/extrema.hpp>
 
@@ -49,36 +52,16 @@ constexpr auto round(const X& x) {
   return detail::expr::apply<detail::expr::real_type<X>, detail::ir::round_away>(x);
 }
 
+/// The nearest whole number; ties go to the even one.
+template <detail::expr::operand X>
+constexpr auto nearbyint(const X& x) {
+  return detail::expr::real_function<detail::opcode::nearest>(x);
+}
+
 /// `a * b + c`, rounded once.
 template <detail::expr::operand A, detail::expr::operand B, detail::expr::operand C>
 constexpr auto fma(const A& a, const B& b, const C& c) {
   return detail::expr::apply<detail::expr::real_type<A, B, C>, detail::ir::fused>(a, b, c);
-}
-
-/// `base` to the power `exponent`, within 4 ulp.
-template <detail::expr::operand Base, detail::expr::operand Exponent>
-constexpr auto pow(const Base& base, const Exponent& exponent) {
-  using type = detail::expr::real_type<Base, Exponent>;
-  return detail::expr::apply<type, detail::ir::of_two<detail::opcode::pow>>(base, exponent);
-}
-
-/// Whether `x` is NaN.
-template <detail::expr::operand X>
-constexpr auto isnan(const X& x) {
-  return detail::expr::apply<bool, detail::ir::is_nan>(x);
-}
-
-/// Whether `x` is neither infinite nor NaN.
-template <detail::expr::operand X>
-constexpr auto isfinite(const X& x) {
-  return detail::expr::apply<bool, detail::ir::is_finite>(x);
-}
-
-/// The number of set bits in an integer's own width, as an `int`.
-template <detail::expr::operand X>
-constexpr auto popcount(const X& x) {
-  detail::expr::require_integers<X>();
-  return detail::expr::apply<int, detail::ir::count_ones>(x);
 }
 
 #define WEFT_REAL_FUNCTION(name)                                 \
@@ -86,20 +69,54 @@ constexpr auto popcount(const X& x) {
   constexpr auto name(const X& x) {                              \
     return detail::expr::real_function<detail::opcode::name>(x); \
   }
+#define WEFT_REAL_FUNCTION_OF_TWO(name)                                                                        \
+  template <detail::expr::operand A, detail::expr::operand B>                                                  \
+  constexpr auto name(const A& a, const B& b) {                                                                \
+    return detail::expr::apply<detail::expr::real_type<A, B>, detail::ir::of_two<detail::opcode::name>>(a, b); \
+  }
 
-/// These four are exact, or correctly rounded.
+/// These are exact, or correctly rounded.
 WEFT_REAL_FUNCTION(floor)
 WEFT_REAL_FUNCTION(ceil)
 WEFT_REAL_FUNCTION(trunc)
 WEFT_REAL_FUNCTION(sqrt)
+WEFT_REAL_FUNCTION_OF_TWO(fmod)
+WEFT_REAL_FUNCTION_OF_TWO(remainder)
 
 /// These are within 4 ulp over the whole domain, and give the same bits on every device.
 WEFT_REAL_FUNCTION(exp)
+WEFT_REAL_FUNCTION(exp2)
+WEFT_REAL_FUNCTION(expm1)
 WEFT_REAL_FUNCTION(log)
+WEFT_REAL_FUNCTION(log2)
+WEFT_REAL_FUNCTION(log10)
+WEFT_REAL_FUNCTION(log1p)
+WEFT_REAL_FUNCTION(cbrt)
 WEFT_REAL_FUNCTION(sin)
 WEFT_REAL_FUNCTION(cos)
+WEFT_REAL_FUNCTION(tan)
+WEFT_REAL_FUNCTION(asin)
+WEFT_REAL_FUNCTION(acos)
+WEFT_REAL_FUNCTION(atan)
+WEFT_REAL_FUNCTION(sinh)
+WEFT_REAL_FUNCTION(cosh)
 WEFT_REAL_FUNCTION(tanh)
+WEFT_REAL_FUNCTION(asinh)
+WEFT_REAL_FUNCTION(acosh)
+WEFT_REAL_FUNCTION(atanh)
 WEFT_REAL_FUNCTION(erf)
+WEFT_REAL_FUNCTION(erfc)
+WEFT_REAL_FUNCTION(tgamma)
+WEFT_REAL_FUNCTION_OF_TWO(pow)
+WEFT_REAL_FUNCTION_OF_TWO(hypot)
+WEFT_REAL_FUNCTION_OF_TWO(atan2)
+
+/// `1 / sqrt(x)`, which a GPU does in one step under `fast_math`.
+WEFT_REAL_FUNCTION(rsqrt)
+
+/// Within 4 ulp; but for an `x` below -2, a result below 1 in magnitude is within 4 ulp of 1.
+WEFT_REAL_FUNCTION(lgamma)
 
 #undef WEFT_REAL_FUNCTION
+#undef WEFT_REAL_FUNCTION_OF_TWO
 }  // namespace weft

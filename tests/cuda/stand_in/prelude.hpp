@@ -100,7 +100,37 @@ STAND_IN_MATH(sin)
 STAND_IN_MATH(cos)
 STAND_IN_MATH(tanh)
 STAND_IN_MATH(erf)
+STAND_IN_MATH(tan)
+STAND_IN_MATH(asin)
+STAND_IN_MATH(acos)
+STAND_IN_MATH(atan)
+STAND_IN_MATH(sinh)
+STAND_IN_MATH(cosh)
+STAND_IN_MATH(asinh)
+STAND_IN_MATH(acosh)
+STAND_IN_MATH(atanh)
+STAND_IN_MATH(exp2)
+STAND_IN_MATH(expm1)
+STAND_IN_MATH(log2)
+STAND_IN_MATH(log10)
+STAND_IN_MATH(log1p)
+STAND_IN_MATH(cbrt)
+STAND_IN_MATH(erfc)
+STAND_IN_MATH(tgamma)
+STAND_IN_MATH(lgamma)
 #undef STAND_IN_MATH
+
+#define STAND_IN_MATH_OF_TWO(name)                                          \
+  inline float name(float x, float y) { return __builtin_##name##f(x, y); } \
+  inline double name(double x, double y) { return __builtin_##name(x, y); }
+STAND_IN_MATH_OF_TWO(atan2)
+STAND_IN_MATH_OF_TWO(hypot)
+STAND_IN_MATH_OF_TWO(fmod)
+STAND_IN_MATH_OF_TWO(remainder)
+#undef STAND_IN_MATH_OF_TWO
+
+inline float rsqrt(float x) { return 1 / sqrt(x); }
+inline double rsqrt(double x) { return 1 / sqrt(x); }
 
 inline float pow(float x, float y) { return __builtin_powf(x, y); }
 inline double pow(double x, double y) { return __builtin_pow(x, y); }

@@ -39,7 +39,7 @@ WEFT_INLINE void call(Pack& out, const Pack& first, const Pack& second, Leaves& 
 
 template <opcode Op, bool Fast, class Pack>
 WEFT_INLINE void call_routine(Pack& out, const Pack& first, const Pack& second) {
-  using code = routine_code<Op, scalar_of<typename Pack::lane>, Fast>;
+  using code = routine_code<Op, scalar_of<typename Pack::lane>, Fast && ir::has_fast_form(Op)>;
   std::tuple<> nothing;
   call<code, code::size - 1>(out, first, second, nothing);
 }
@@ -54,11 +54,12 @@ WEFT_OUTLINE Pack call_shared(Pack first, Pack second) {
 
 /// A rare routine runs on the baseline target, four rows at a time, so that it is compiled only once.
 template <opcode Op, class T>
-WEFT_OUTLINE void call_rare(T* lanes, std::size_t rows) {
+WEFT_OUTLINE void call_rare(T* lanes, const T* seconds, std::size_t rows) {
   for (std::size_t row = 0; row < rows; row += 4) {
-    pack<T, 4> values;
+    pack<T, 4> values, second;
     load(values, lanes + row);
-    call_routine<Op, false>(values, values, values);
+    load(second, seconds + row);
+    call_routine<Op, false>(values, values, second);
     store(values, lanes + row);
   }
 }
@@ -67,9 +68,11 @@ template <opcode Op, class Pack, class Condition>
 WEFT_INLINE void call_where(Pack& out, const Condition& needed, const Pack& argument, const Pack& otherwise) {
   out = otherwise;
   if (any(needed)) [[unlikely]] {
-    typename Pack::lane lanes[Pack::rows];
+    constexpr bool takes_two = ir::parameter_count(Op) == 2;
+    typename Pack::lane lanes[Pack::rows], seconds[takes_two ? Pack::rows : 1];
     store(argument, lanes);
-    baseline::call_rare<Op>(lanes, Pack::rows);
+    if constexpr (takes_two) store(otherwise, seconds);
+    baseline::call_rare<Op>(lanes, takes_two ? seconds : lanes, Pack::rows);
     load(out, lanes);
     blend(out, needed, out, otherwise);
   }

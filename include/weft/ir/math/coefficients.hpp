@@ -154,4 +154,84 @@ inline constexpr series<4, 11> erf_below{
     {0x1p0, 0x1.0c43f4152ffcdp-1, 0x1.0da60d40a96ffp-3, 0x1.57ea2928493p-6, 0x1.35c6932639d68p-9, 0x1.9e2cd6c4ab93bp-13,
      0x1.a2b4f32724e52p-17, 0x1.3d8611dc6c053p-21, 0x1.586fbc1d765e3p-26, 0x1.d425554ec3da9p-32,
      0x1.d3a78c933d031p-40}};
+
+/// 1 / log(10) as a sum.
+inline constexpr series<2, 2> inverse_ln10_parts{{0x1.bcb7b2p-2, -0x1.5b235ep-27},
+                                                 {0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57}};
+
+/// The numerator of tan(r) / r, in r^2, for |r| <= pi / 4. Error: 9.9e-09, 7.2e-18.
+inline constexpr series<3, 4> tan_above{{0x1p0, -0x1.c83d16p-4, 0x1.1a4b74p-10},
+                                        {0x1p0, -0x1.112b305d4d929p-3, 0x1.c0e6c54b88b9dp-9, -0x1.2ba874062fb2ep-16}};
+
+/// Its denominator. Error: 9.9e-09, 7.2e-18.
+inline constexpr series<3, 5> tan_below{
+    {0x1p0, -0x1.c7649ap-2, 0x1.05df4cp-6},
+    {0x1p0, -0x1.ddeaed83fc1eap-2, 0x1.a47942e0d3ddcp-6, -0x1.46f46c61f12d2p-12, 0x1.0b72b3e32091fp-21}};
+
+/// (atan(x) - x) / x^3, in x^2, for |x| <= 1. Error: 1.9e-08, 1.1e-17.
+inline constexpr series<8, 20> atan_tail{
+    {-0x1.5554dcp-2, 0x1.9978fp-3, -0x1.230adp-3, 0x1.b4e15p-4, -0x1.3557f8p-4, 0x1.6202d4p-5, -0x1.0c346ep-6,
+     0x1.7ee6f6p-9},
+    {-0x1.5555555555525p-2, 0x1.99999999954c1p-3,  -0x1.249249237c8f1p-3,  0x1.c71c717f441eep-4,
+     -0x1.745d11a60ea62p-4, 0x1.3b1366433ffb6p-4,  -0x1.110e4eaa6665fp-4,  0x1.e1bb8bae88a43p-5,
+     -0x1.ae5e06831b4ep-5,  0x1.82d98809a4f4dp-5,  -0x1.59a0d989fcb9ep-5,  0x1.2c287a930b51p-5,
+     -0x1.e9e8e8888e4cp-6,  0x1.682969af8eb3ap-6,  -0x1.c76e3866bd9a8p-7,  0x1.d78d66eefe6a1p-8,
+     -0x1.7a102e23b230bp-9, 0x1.b3c507bc07863p-11, -0x1.3f0b8e27b62f4p-13, 0x1.bbaedf7d90a36p-17}};
+
+/// (asin(x) - x) / x^3, in x^2, for |x| <= 1/2. Error: 4.8e-09, 1.5e-17.
+inline constexpr series<5, 12> asin_tail{
+    {0x1.5555c8p-3, 0x1.330206p-4, 0x1.747b6ap-5, 0x1.8c41fp-6, 0x1.5958fcp-5},
+    {0x1.5555555555391p-3, 0x1.333333336e641p-4, 0x1.6db6db428d042p-5, 0x1.f1c72c32af1d5p-6, 0x1.6e89f4ded0fc3p-6,
+     0x1.1c6bd7e500dc8p-6, 0x1.c6fe88dd36395p-7, 0x1.8ebdc04f8e9efp-7, 0x1.abfd73151f4a3p-8, 0x1.3fd4c21b2526p-6,
+     -0x1.09a0bcfa08f0ep-6, 0x1.055c16e4817dfp-5}};
+
+/// cbrt(2).
+inline constexpr number cube_root_two{0x1.428a3p0, 0x1.428a2f98d728bp0};
+
+/// cbrt(m), from sqrt(1/2) to sqrt(2). Error: 9.2e-06.
+inline constexpr double cube_root[] = {0x1.ce82a8p-2, 0x1.cf429ep-1, -0x1.123b98p-1, 0x1.bc432ap-3, -0x1.35896p-5};
+
+/// Where erfc has rounded to 0.
+inline constexpr number erfc_reach{0x1.48p3, 0x1.b8p4};
+
+/// The c in q = (x - c) / (x + c).
+inline constexpr number erfc_centre{0x1p1, 0x1p2};
+
+/// (1 + 2 x) exp(x^2) erfc(x) - 1, in q. Error: 1.8e-08, 4.6e-17.
+inline constexpr series<10, 22> erfc_excess{
+    {0x1.1ba03ap-2, -0x1.7bf6p-4, -0x1.540856p-3, 0x1.4ffbcep-3, -0x1.bc0a16p-5, -0x1.08043p-7, 0x1.1ad712p-7,
+     0x1.577b5p-10, -0x1.4279dep-10, -0x1.a2d36ap-12},
+    {0x1.dd2c8b74febf8p-3,   -0x1.1df1ad154a2a6p-3,  0x1.f7f5df66fb832p-7,   0x1.16ecefcfa680ap-4,
+     -0x1.9ddb23c3dbb99p-4,  0x1.7fee004deaed6p-4,   -0x1.0fb06dff69061p-4,  0x1.3079edfaa8203p-5,
+     -0x1.09623852964b9p-6,  0x1.49c671a017e6ep-8,   -0x1.8d4ac38e90e57p-11, -0x1.a1debaa7f18a9p-13,
+     0x1.3be2eb3dbaabcp-13,  -0x1.995f0cb6b76adp-16, -0x1.78f5246f1db82p-17, 0x1.7f25b02d48cd5p-18,
+     0x1.50ce8d53715f9p-22,  -0x1.b86016b2bcc95p-21, 0x1.db12c0adb7c9dp-25,  0x1.b440c918a2cfp-24,
+     -0x1.153dd240477a3p-27, -0x1.20734de48ebc4p-27}};
+
+/// log gamma(2 + f) / f, for |f| <= 1/2. Error: 1.7e-08, 1.2e-17.
+inline constexpr series<9, 19> log_gamma_ratio{
+    {0x1.b0ee6p-2, 0x1.4a34cep-2, -0x1.13df74p-4, 0x1.51308ap-6, -0x1.e48f34p-8, 0x1.7a8f7ap-9, -0x1.2c8b72p-10,
+     0x1.2008bp-11, -0x1.4fe3ecp-12},
+    {0x1.b0ee6072093cep-2, 0x1.4a34cc4a60fa7p-2, -0x1.13e001a55755ap-4, 0x1.51322ac7d7d03p-6, -0x1.e404fc21cd0a5p-8,
+     0x1.7add6eae8924ap-9, -0x1.38ac5c08d4ae2p-10, 0x1.0b36af2b27ba7p-11, -0x1.d3fd60dc43884p-13, 0x1.a127de08d667bp-14,
+     -0x1.78db0296291a5p-15, 0x1.580702d266485p-16, -0x1.3d0f22ab1cf25p-17, 0x1.2639aed0494b5p-18,
+     -0x1.0d232221b014ep-19, 0x1.eeb35790b24e5p-21, -0x1.1224ded7b0cb2p-21, 0x1.2974b3eb87fe3p-22,
+     -0x1.1c47440686be3p-24}};
+
+/// The c in log gamma(x) = (x - 1/2) (log(x) - 1) + c + t / x, as a sum.
+inline constexpr series<2, 2> stirling_parts{{0x1.acfe3ap-2, -0x1.e6d052p-27},
+                                             {0x1.acfe390c97d69p-2, 0x1.3494bc9001442p-56}};
+
+/// That t, in 1 / x^2, for x >= 5/2. Error: 5.7e-10, 1.8e-18.
+inline constexpr series<4, 13> stirling_tail{
+    {0x1.555552p-4, -0x1.6bf5f6p-9, 0x1.94709cp-11, -0x1.98dc96p-12},
+    {0x1.555555555554cp-4, -0x1.6c16c16bdb837p-9, 0x1.a01a00bf31f2bp-11, -0x1.38131cd4b8ff6p-11, 0x1.b9383f48f4c3fp-11,
+     -0x1.f493a6377d73cp-10, 0x1.9519c3a6725adp-8, -0x1.95e5c1ef3af63p-6, 0x1.a59a072b4d204p-4, -0x1.7e3e60972e0b9p-2,
+     0x1.04a2bc3091787p0, -0x1.c6410eda35d3ep0, 0x1.73526b7999f1cp0}};
+
+/// (sin(pi f) / pi - f) / f^3, in f^2, for |f| <= 1/2. Error: 8.9e-11, 3.8e-19.
+inline constexpr series<5, 8> sin_pi_tail{
+    {-0x1.a51a66p0, 0x1.9f9ca6p-1, -0x1.86a582p-3, 0x1.abb298p-6, -0x1.22572p-9},
+    {-0x1.a51a6625307d3p0, 0x1.9f9cb402bc427p-1, -0x1.86a8e4720a069p-3, 0x1.ac6805cc7ca69p-6, -0x1.3381699413a44p-9,
+     0x1.3746a069e7d46p-13, -0x1.d3e64c0f3f028p-18, 0x1.073dfae3cacaep-22}};
 }  // namespace weft::detail::ir::math::fit

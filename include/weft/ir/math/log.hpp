@@ -4,15 +4,7 @@
 #include <weft/ir/math/coefficients.hpp>
 #include <weft/ir/math/floats.hpp>
 
-#include <limits>
-
 namespace weft::detail::ir::math {
-inline constexpr number least_normal{std::numeric_limits<float>::min(), std::numeric_limits<double>::min()};
-inline constexpr number greatest_finite{std::numeric_limits<float>::max(), std::numeric_limits<double>::max()};
-
-/// A tiny argument is first multiplied by 2 to this power, which makes any subnormal normal.
-inline constexpr int lift = 64;
-
 /// The e and m of a positive normal float. For any other float they are finite.
 struct factors {
   value exponent;  ///< e, once multiplied by `unit`
@@ -36,6 +28,13 @@ constexpr factors factorize(value x) {
   const value shifted = reinterpret(type, (moved >> fraction_width(type)) | to_bits(rounder(type)));
   return {shifted - rounder(type, exponent_bias(type)), 1,
           reinterpret(type, (moved & fraction_mask(type)) + root_half)};
+}
+
+/// The same for any positive float, with a unit of 1.
+constexpr factors factorize_any(value x) {
+  const value tiny = x < least_normal.of(x.type);
+  const factors parts = factorize(select(tiny, x * power_of_two(lift), x));
+  return {fma(parts.exponent, parts.unit, select(tiny, term(-lift).like(x), 0)), 1, parts.mantissa};
 }
 
 /// `x` if it is +infinity or NaN, and otherwise 0.
@@ -88,5 +87,20 @@ constexpr value fast_log(value x) {
 constexpr value log(precision mode, value x) {
   if (mode == precision::fast) return fast_log(x);
   return x.type == scalar::f32 ? exact_log_f32(x) : exact_log_f64(x);
+}
+
+/// A power of two gives its exponent exactly.
+constexpr value log2(value x) {
+  const factors parts = factorize_any(x);
+  const value fraction = log_by_atanh(precision::exact, parts.mantissa, fit::atanh_long_tail.of(x.type));
+  const value special = select(x == 0, -infinite, select(x < 0, not_a_number(x), only_unbounded(x)));
+  return fma(fraction, fit::inverse_ln2.of(x.type), parts.exponent) + special;
+}
+
+/// What rounding took from 1 + x comes back through the slope of the logarithm.
+constexpr value log1p(value x) {
+  const value sum = 1 + x;
+  const value lost = select(has_exponent(sum), (x - (sum - 1)) / sum, 0);
+  return select(sum == 1, x, unary(opcode::log, sum) + lost);
 }
 }  // namespace weft::detail::ir::math

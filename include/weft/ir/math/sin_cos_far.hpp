@@ -66,6 +66,16 @@ constexpr double_word half_turns(value x) {
   return {m * digits.words[0] + product.high, product.low};
 }
 
+/// pi times a `distance` of at most 1/2, in the form that `half_turns` gives. NaN unless `x` is finite.
+constexpr value to_radians(precision mode, value x, double_word distance) {
+  const scalar type = x.type;
+  const unsigned width = width_of(type);
+  const double_word angle = upper_product(fit::pi_digits >> (64 - width), distance);
+  const double unit = power_of_two(3 - static_cast<int>(width));
+  const value low = convert(type, angle.low) * (unit * power_of_two(-static_cast<int>(width)));
+  return select(absolute(x) < infinite, multiply_add(mode, convert(type, angle.high), unit, low), not_a_number(x));
+}
+
 /// Right for any |x| from `fast_wave_reach` up, and harmless below it.
 constexpr value far_sin_or_cos(precision mode, wave which, value x) {
   const scalar type = x.type;
@@ -76,13 +86,7 @@ constexpr value far_sin_or_cos(precision mode, wave which, value x) {
 
   // Over each half turn the sine is symmetric, so only the distance to the nearer end counts.
   const value mirror = 0 - (high << 1 >> (width - 1));
-  const double_word distance{(high ^ mirror) & (one / 2 - 1), turns.low ^ mirror};
-  const double_word angle = upper_product(fit::pi_digits >> (64 - width), distance);
-  const double unit = power_of_two(3 - static_cast<int>(width));
-  const value low = convert(type, angle.low) * (unit * power_of_two(-static_cast<int>(width)));
-  const value r = multiply_add(mode, convert(type, angle.high), unit, low);
-
-  const value flip = (which == wave::sin ? high ^ encoding(x) : high) & one;
-  return reduced_sin(mode, select(absolute(x) < infinite, r, not_a_number(x)), flip);
+  const value r = to_radians(mode, x, {(high ^ mirror) & (one / 2 - 1), turns.low ^ mirror});
+  return reduced_sin(mode, r, (which == wave::sin ? high ^ encoding(x) : high) & one);
 }
 }  // namespace weft::detail::ir::math

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/ir/rules/conversion.hpp>
+#include <weft/ir/rules/words.hpp>
 
 namespace weft::detail::ir {
 /// The operation itself, on operands converted to the type of the result.
@@ -46,11 +47,5 @@ constexpr value is_nan(scalar /*type*/, value x) { return stored(x) != stored(x)
 
 constexpr value is_finite(scalar /*type*/, value x) {
   return is_float(x.type) ? absolute(x) < constant_like(x, infinity(x.type)) : stored(x) == stored(x);
-}
-
-/// Counts in the operand's own width.
-constexpr value count_ones(scalar type, value x) {
-  const value word = convert(size_of(x.type) == 8 ? scalar::u64 : scalar::u32, encoding(stored(x)));
-  return convert(type, unary(opcode::popcount, word));
 }
 }  // namespace weft::detail::ir
