@@ -179,6 +179,22 @@ def plain_tail(f: Function, reach: float, bits: int, degree: int) -> Fit:
     return odd_tail(f, mpf(1), f, mpf(reach), bits, degree)
 
 
+def atan_tail(bits: int, degree: int) -> Fit:
+    """The last coefficient is nudged until the rounded steps of `polynomial` in polynomial.hpp make 4 atan(1) pi."""
+    tail, _ = plain_tail(atan, 1, bits, degree)
+
+    def total(terms: Sequence[mpf]) -> mpf:
+        return rounded(terms[0] + total(terms[1:]), bits) if terms else mpf(0)
+
+    def at_one(last: mpf) -> mpf:
+        terms = [*tail[:-1], last]
+        return total([1, *terms] if len(terms) < 10 else [1, *terms[:2], total(terms[2::2]), total(terms[3::2])])
+
+    nudged = (rounded(tail[-1] + ldexp(k, -bits - 5), bits) for k in sorted(range(-64, 65), key=abs))
+    tail[-1] = next(last for last in nudged if at_one(last) == rounded(pi / 4, bits))
+    return tail, max(abs((x + x**3 * polyval(tail[::-1], x * x)) / atan(x) - 1) for x in grid(mpf(0), mpf(1), degree))
+
+
 def sin_pi(x: mpf) -> mpf:
     return sin(pi * x) / pi
 
@@ -291,8 +307,7 @@ def definitions() -> list[str]:
         series("inverse_ln10_parts", "1 / log(10) as a sum.", pieces(1 / log(10), [F32] * 2),
                pieces(1 / log(10), [F64] * 2)),
         *tan_ratio(),
-        fitted("atan_tail", "(atan(x) - x) / x^3, in x^2, for |x| <= 1.", plain_tail(atan, 1, F32, 7),
-               plain_tail(atan, 1, F64, 19)),
+        fitted("atan_tail", "(atan(x) - x) / x^3, in x^2, for |x| <= 1.", atan_tail(F32, 7), atan_tail(F64, 19)),
         fitted("asin_tail", "(asin(x) - x) / x^3, in x^2, for |x| <= 1/2.", plain_tail(asin, 0.5, F32, 4),
                plain_tail(asin, 0.5, F64, 11)),
         number("cube_root_two", "cbrt(2).", cbrt(2), cbrt(2)),

@@ -168,7 +168,7 @@ inline constexpr series<3, 5> tan_below{
     {0x1p0, -0x1.c7649ap-2, 0x1.05df4cp-6},
     {0x1p0, -0x1.ddeaed83fc1eap-2, 0x1.a47942e0d3ddcp-6, -0x1.46f46c61f12d2p-12, 0x1.0b72b3e32091fp-21}};
 
-/// (atan(x) - x) / x^3, in x^2, for |x| <= 1. Error: 1.9e-08, 1.1e-17.
+/// (atan(x) - x) / x^3, in x^2, for |x| <= 1. Error: 1.9e-08, 1.4e-17.
 inline constexpr series<8, 20> atan_tail{
     {-0x1.5554dcp-2, 0x1.9978fp-3, -0x1.230adp-3, 0x1.b4e15p-4, -0x1.3557f8p-4, 0x1.6202d4p-5, -0x1.0c346ep-6,
      0x1.7ee6f6p-9},
@@ -176,7 +176,7 @@ inline constexpr series<8, 20> atan_tail{
      -0x1.745d11a60ea62p-4, 0x1.3b1366433ffb6p-4,  -0x1.110e4eaa6665fp-4,  0x1.e1bb8bae88a43p-5,
      -0x1.ae5e06831b4ep-5,  0x1.82d98809a4f4dp-5,  -0x1.59a0d989fcb9ep-5,  0x1.2c287a930b51p-5,
      -0x1.e9e8e8888e4cp-6,  0x1.682969af8eb3ap-6,  -0x1.c76e3866bd9a8p-7,  0x1.d78d66eefe6a1p-8,
-     -0x1.7a102e23b230bp-9, 0x1.b3c507bc07863p-11, -0x1.3f0b8e27b62f4p-13, 0x1.bbaedf7d90a36p-17}};
+     -0x1.7a102e23b230bp-9, 0x1.b3c507bc07863p-11, -0x1.3f0b8e27b62f4p-13, 0x1.bbaedf7d8ea36p-17}};
 
 /// (asin(x) - x) / x^3, in x^2, for |x| <= 1/2. Error: 4.8e-09, 1.5e-17.
 inline constexpr series<5, 12> asin_tail{
