@@ -2,6 +2,7 @@
 // preconditions; ir/rules/ builds C++'s operators from them, once for all back ends.
 #pragma once
 
+#include <weft/core/kernel_operations.hpp>
 #include <weft/core/routines.hpp>
 
 #include <cstddef>
@@ -16,7 +17,8 @@ enum class category : std::uint8_t {
   lookup,     ///< passes on or fetches a value, and may fault
   aggregate,  ///< folds an operand over all rows
   sink,       ///< what a pipeline or a routine delivers
-  statement,  ///< part of a GPU kernel: happens where it stands, and is never merged
+  statement,  ///< happens where it stands, and is never merged
+  sample,     ///< a statement that changes nothing, and so is dropped if nothing uses it
 };
 
 // X(name, category, operands, C spelling). In a spelling, $0 to $2 are operands and $T is the result's type. A dialect
@@ -66,26 +68,7 @@ enum class category : std::uint8_t {
   X(search, aggregate, 1, "")         /* the lowest row where $0 holds; if the immediate is 1, it ends the run */  \
   X(result, sink, 1, "")              /* the immediate is its position */                                          \
   X(store, sink, 2, "")               /* appends $0 to an output if $1 */                                          \
-  X(thread_index, leaf, 0, "")        /* within the group */                                                       \
-  X(group_index, leaf, 0, "")                                                                                      \
-  X(input, leaf, 0, "")               /* an array that is only read */                                             \
-  X(output, leaf, 0, "")              /* an array that is written */                                               \
-  X(shared, statement, 0, "")         /* an array of the group's; the immediate is its length */                   \
-  X(variable, statement, 1, "")                                                                                    \
-  X(read, statement, 1, "$0")                                                                                      \
-  X(assign, statement, 2, "$0 = $1")                                                                               \
-  X(load, statement, 2, "$0[$1]")                                                                                  \
-  X(write, statement, 3, "$0[$1] = $2")                                                                            \
-  X(wide, statement, 0, "")           /* a variable of as many lanes as the immediate says */                      \
-  X(load_wide, statement, 2, "")      /* a wide, from an array at an index that is a multiple of its lanes */      \
-  X(write_wide, statement, 3, "")                                                                                  \
-  X(lane, statement, 1, "")           /* the immediate is the lane */                                              \
-  X(set_lane, statement, 2, "")                                                                                    \
-  X(shuffle, statement, 2, "")        /* $0 as lane $1 of the warp has it */                                       \
-  X(barrier, statement, 0, "")                                                                                     \
-  X(begin_if, statement, 1, "")                                                                                    \
-  X(begin_for, statement, 3, "")      /* the counter, from $0 to below $1 in steps of $2 */                        \
-  X(end, statement, 0, "")
+  WEFT_KERNEL_OPERATIONS(X)
 // clang-format on
 
 enum class opcode : std::uint8_t {
@@ -110,5 +93,6 @@ inline constexpr operation operations[] = {
 
 constexpr const operation& describe(opcode op) { return operations[static_cast<std::size_t>(op)]; }
 constexpr category kind_of(opcode op) { return operations[static_cast<std::size_t>(op)].kind; }
+constexpr bool opens_block(opcode op) { return op >= opcode::begin_if && op <= opcode::begin_loop; }
 constexpr unsigned arity_of(opcode op) { return operations[static_cast<std::size_t>(op)].arity; }
 }  // namespace weft::detail

@@ -6,12 +6,14 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <ctime>
 #include <string>
 
 /// Marks process-wide state, so that shared libraries built with hidden visibility still share it.
 #define WEFT_SHARED __attribute__((visibility("default")))
 #define WEFT_INLINE inline __attribute__((always_inline))
 #define WEFT_OUTLINE __attribute__((noinline))
+#define WEFT_FLATTEN __attribute__((flatten))
 #define WEFT_COLD __attribute__((cold, noinline))
 #define WEFT_PREFETCH(address) __builtin_prefetch(address)
 
@@ -124,6 +126,18 @@ class ieee_mode {
 
   word saved_ = get();
 };
+
+inline std::uint64_t monotonic_nanoseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<std::uint64_t>(now.tv_sec * 1'000'000'000 + now.tv_nsec);
+}
+
+/// For less than a second.
+inline void sleep_for(std::uint32_t nanoseconds) {
+  const timespec length{0, nanoseconds};
+  nanosleep(&length, nullptr);
+}
 
 /// Has `handler` called in the child of each later fork.
 inline void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }

@@ -7,6 +7,8 @@
 #pragma once
 
 #include <weft/core/cpu_settings.hpp>
+#include <weft/cpu/box.hpp>
+#include <weft/cpu/kernel_shape.hpp>
 #include <weft/cpu/sweep.hpp>
 #include <weft/ir/frozen.hpp>
 #include <weft/ir/math/routines.hpp>

@@ -29,7 +29,10 @@ inline constexpr fixed_table<Capacity> made{Maker::make()};
 template <table_maker Maker>
 struct frozen {
   // A constant cannot keep an allocation, so the size must be guessed. Only a larger table is built twice.
-  static constexpr std::size_t usual_size = 64;
+  static constexpr std::size_t usual_size = [] {
+    if constexpr (requires { Maker::expected_size; }) return Maker::expected_size;
+    else return std::size_t{64};
+  }();
   static constexpr std::size_t size = made<Maker, usual_size>.size;
   static constexpr const instruction* at = made<Maker, (size > usual_size ? size : usual_size)>.code;
   static constexpr table_view view{at, size};

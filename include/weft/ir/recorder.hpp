@@ -4,6 +4,7 @@
 #include <weft/ir/simplify.hpp>
 #include <weft/ir/table.hpp>
 
+#include <utility>
 #include <vector>
 
 namespace weft::detail::ir {
@@ -25,18 +26,29 @@ class recorder {
   constexpr ~recorder() {
     delete[] code_;
     delete[] links_;
+    delete[] hidden_;
   }
 
   constexpr value emit(opcode op, scalar type, value a = {}, value b = {}, value c = {}, bits immediate = 0) {
-    instruction next{op, type, {a.index, b.index, c.index}, immediate};
-    if (commutes(op) && goes_second(a.index, b.index)) next = {op, type, {b.index, a.index}};
+    return emit({op, type, {a.index, b.index, c.index}, immediate, least_variation(op)});
+  }
+
+  /// The value changes with `next.varies` at least, and with all that its operands change with.
+  constexpr value emit(instruction next) {
+    if (commutes(next.op) && goes_second(next.operands[0], next.operands[1]))
+      next = {next.op, next.type, {next.operands[1], next.operands[0]}, next.immediate, next.varies};
     fold_constants(code_, next);
     const id same = equivalent(code_, next);
-    return {this, same != no_id ? same : intern(next), type};
+    return {this, same != no_id ? same : intern(next), next.type};
+  }
+
+  /// Records an operation whose value is the same on every row, whatever its operands are.
+  constexpr value emit_uniform(opcode op, scalar type, value a = {}, value b = {}, bits immediate = 0) {
+    return {this, intern({op, type, {a.index, b.index}, immediate}, false), type};
   }
 
   constexpr value leaf(opcode op, scalar type, bits immediate = 0) {
-    return {this, intern({op, type, {}, immediate}), type};
+    return {this, intern({op, type, {}, immediate, least_variation(op)}), type};
   }
   constexpr value constant(scalar type, bits immediate) { return leaf(opcode::constant, type, immediate); }
   template <element T>
@@ -53,8 +65,23 @@ class recorder {
   /// What has been recorded; valid until the next instruction.
   [[nodiscard]] constexpr table_view code() const { return {code_, size_}; }
 
+  constexpr value at(id index) { return {this, index, code_[index].type}; }
+  [[nodiscard]] constexpr id size() const { return size_; }
+
+  /// Whether an instruction is outside every block that has ended.
+  [[nodiscard]] constexpr bool is_visible(id index) const { return !hidden_[index]; }
+  /// Whether some operand was not visible.
+  [[nodiscard]] constexpr bool has_stray_operand() const { return has_stray_operand_; }
+
  private:
   static constexpr id buckets = 128;
+
+  static constexpr variation least_variation(opcode op) {
+    return kind_of(op) == category::primitive || op == opcode::constant || op == opcode::argument || op == opcode::check
+               ? variation::uniform
+           : op == opcode::parameter ? variation::parameter
+                                     : variation::row;
+  }
 
   [[nodiscard]] constexpr bool goes_second(id a, id b) const {
     const bool a_is_constant = code_[a].op == opcode::constant;
@@ -67,30 +94,29 @@ class recorder {
     return static_cast<id>(mixed % 127);
   }
 
-  constexpr id intern(instruction next) {
-    const category kind = kind_of(next.op);
-    const bool pure = kind != category::statement && kind != category::sink;
-    const bool uniform = kind == category::primitive || next.op == opcode::constant || next.op == opcode::argument ||
-                         next.op == opcode::check;
-    next.varies = uniform ? variation::uniform : next.op == opcode::parameter ? variation::parameter : variation::row;
+  constexpr id intern(instruction next, bool follows_operands = true) {
+    const operation& described = describe(next.op);
+    const bool pure = described.kind < category::sink;
     next.fallible = next.op == opcode::check;
-    for (unsigned k = 0; k < arity_of(next.op); ++k) {
+    for (unsigned k = 0; k < described.arity; ++k) {
       const instruction& operand = code_[next.operands[k]];
-      if (operand.varies > next.varies && kind != category::aggregate) next.varies = operand.varies;
-      next.fallible = next.fallible || operand.fallible;
+      if (operand.varies > next.varies && follows_operands && described.kind != category::aggregate)
+        next.varies = operand.varies;
+      next.fallible |= operand.fallible;
+      has_stray_operand_ |= hidden_[next.operands[k]];
     }
 
     id& head = heads_[bucket_of(next)];
     if (pure)
       for (id link = head; link != 0; link = links_[link - 1])
-        if (code_[link - 1] == next) return link - 1;
+        if (code_[link - 1].operands[0] == next.operands[0] && code_[link - 1] == next) return link - 1;
 
     if (next.op == opcode::end) leave_block();
     if (size_ == capacity_) grow();
     code_[size_] = next;
     links_[size_] = head;
     if (pure) head = size_ + 1;
-    if (next.op == opcode::begin_if || next.op == opcode::begin_for) {
+    if (opens_block(next.op)) {
       links_[size_] = block_;
       block_ = size_;
     }
@@ -99,8 +125,10 @@ class recorder {
 
   /// Forgets the values of the innermost block, which code after it cannot see.
   constexpr void leave_block() {
-    for (id& head : heads_)
-      while (head > block_) head = links_[head - 1];
+    for (id i = size_; i-- > block_;) {
+      if (!hidden_[i] && kind_of(code_[i].op) < category::sink) heads_[bucket_of(code_[i])] = links_[i];
+      hidden_[i] = true;
+    }
     block_ = links_[block_];
   }
 
@@ -108,23 +136,22 @@ class recorder {
     capacity_ = capacity_ == 0 ? 32 : 4 * capacity_;
     auto* const code = new instruction[capacity_];
     auto* const links = new id[capacity_];
-    for (id i = 0; i < size_; ++i) {
-      code[i] = code_[i];
-      links[i] = links_[i];
-    }
-    delete[] code_;
-    delete[] links_;
-    code_ = code;
-    links_ = links;
+    auto* const hidden = new bool[capacity_]();
+    for (id i = 0; i < size_; ++i) code[i] = code_[i], links[i] = links_[i], hidden[i] = hidden_[i];
+    delete[] std::exchange(code_, code);
+    delete[] std::exchange(links_, links);
+    delete[] std::exchange(hidden_, hidden);
   }
 
   // Bare arrays, because std::vector takes several times as many steps of constant evaluation.
   instruction* code_ = nullptr;
   id* links_ = nullptr;     ///< one more than the next instruction in the same bucket; for a block, the block around it
+  bool* hidden_ = nullptr;
   id heads_[buckets] = {};  ///< one more than the newest instruction in each bucket
   id size_ = 0;
   id capacity_ = 0;
   id block_ = 0;
+  bool has_stray_operand_ = false;
 };
 
 constexpr instruction definition(value of) { return (*of.owner)[of]; }

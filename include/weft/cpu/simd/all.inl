@@ -15,6 +15,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include <weft/cpu/simd/evaluate.inl>
 #include <weft/cpu/simd/accumulators.inl>
 #include <weft/cpu/simd/sweep.inl>
+#include <weft/cpu/simd/places.inl>
+#include <weft/cpu/simd/statements.inl>
+#include <weft/cpu/simd/phases.inl>
 // clang-format on
 }  // namespace weft::detail::cpu::inline WEFT_BUILD::WEFT_TARGET
 HWY_AFTER_NAMESPACE();
