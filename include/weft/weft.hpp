@@ -1,5 +1,8 @@
-// Pipelines, expressions, buffers and the CPU. For other devices, also include <weft/opencl.hpp> or <weft/cuda.hpp>
-// in any one source file.
+// Pipelines, kernels, buffers and the CPU. For other devices, also include <weft/opencl.hpp> or <weft/cuda.hpp> in any
+// one source file.
 #pragma once
 
+#include <weft/kernel/atomic.hpp>
+#include <weft/kernel/device_function.hpp>
+#include <weft/kernel/kernel.hpp>
 #include <weft/query.hpp>

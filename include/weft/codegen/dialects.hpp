@@ -7,15 +7,21 @@
 #include <string_view>
 
 namespace weft::detail::codegen {
-/// In a spelling, $0 to $2 are the operands, $T is the type, and $N is the immediate ($X in hexadecimal).
+/// In a spelling, $0 to $2 are the operands, $T is the type, and $N is the immediate ($X in hexadecimal, and $D as the
+/// name of a dimension).
 struct language {
+  dialect which;
   std::string_view types[11];  ///< by `scalar`
   std::string_view long_suffix;
   std::string_view prelude;
   std::string_view exact_pragma, fast_pragma, double_pragma;
-  std::string_view kernel;  ///< $N is the group's size
-  std::string_view function, rare_function;
-  std::string_view global;  ///< qualifies a pointer to the device's memory
+  std::string_view wide_atomics_pragma;
+  std::string_view group_size;  ///< before a kernel whose groups have $N threads
+  std::string_view kernel;
+  std::string_view function, rare_function, exported_function;
+  std::string_view global, shared, constant;  ///< each qualifies a pointer to that memory
+  std::string_view table;
+  std::string_view aligned;  ///< to $N bytes, after `struct`
   std::string_view wide;    ///< the type of $N lanes
   std::string_view (*spell)(const ir::instruction& each);
 
@@ -32,8 +38,16 @@ constexpr std::string_view spell_cuda(const ir::instruction& each) {
     case opcode::popcount: return narrow ? "($T)__popc($0)" : "($T)__popcll($0)";
     case opcode::exp: return narrow ? "__expf($0)" : "";
     case opcode::log: return narrow ? "__logf($0)" : "";
-    case opcode::thread_index: return "threadIdx.x";
-    case opcode::group_index: return "blockIdx.x";
+    case opcode::thread_index: return "($T)threadIdx.$D";
+    case opcode::group_index: return "($T)blockIdx.$D";
+    case opcode::group_size: return "($T)blockDim.$D";
+    case opcode::global_index: return "($T)(blockIdx.$D * blockDim.$D + threadIdx.$D)";
+    case opcode::sub_group_barrier: return "__syncwarp()";
+    case opcode::ballot: return "__ballot_sync(0xffffffffu, $0)";
+    case opcode::clock: return "($T)clock64()";
+    case opcode::sleep: return "__nanosleep($0)";
+    case opcode::fence:
+      return each.immediate == 0 ? "__threadfence_block()" : each.immediate == 1 ? "__threadfence()" : "__threadfence_system()";
     case opcode::shared: return "__shared__ $T";
     case opcode::load_wide: return "*(const wide<$T, $N>*)($0 + $1)";
     case opcode::write_wide: return "*(wide<$T, $N>*)($0 + $1) = $2";
@@ -50,19 +64,35 @@ constexpr std::string_view spell_opencl(const ir::instruction& each) {
     case opcode::reinterpret: return "as_$T($0)";
     case opcode::multiply_high: return "mul_hi($0, $1)";
     case opcode::popcount: return "popcount($0)";
-    case opcode::thread_index: return "(uint)get_local_id(0)";
-    case opcode::group_index: return "(uint)get_group_id(0)";
+    case opcode::thread_index: return "($T)get_local_id($N)";
+    case opcode::group_index: return "($T)get_group_id($N)";
+    case opcode::group_size: return "($T)get_local_size($N)";
+    case opcode::global_index: return "($T)get_global_id($N)";
+    case opcode::sleep: return "(void)$0";
+    case opcode::fence: return each.immediate == 0 ? "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)" : "weft_fence()";
     case opcode::shared: return "local $T";
     case opcode::load_wide: return "*(global const $T$N*)($0 + $1)";
     case opcode::write_wide: return "*(global $T$N*)($0 + $1) = $2";
     case opcode::lane: return "$0.s$X";
     case opcode::set_lane: return "$0.s$X = $1";
-    case opcode::barrier: return "barrier(CLK_LOCAL_MEM_FENCE)";
+    case opcode::barrier: return each.immediate == 0 ? "barrier(CLK_LOCAL_MEM_FENCE)" : "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
     default: return "";
   }
 }
 
+/// OpenCL 1.2 has one fence, and NVIDIA's driver makes that a fence for the group alone.
+inline constexpr std::string_view opencl_fence = R"(
+static void weft_fence(void) {
+#ifdef __NV_CL_C_VERSION
+  __asm__ volatile("membar.gl;" ::: "memory");
+#else
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+)";
+
 inline constexpr language cuda_language{
+    .which = dialect::cuda,
     .types = {"bool", "signed char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long long",
               "unsigned long long", "float", "double"},
     .long_suffix = "LL",
@@ -70,24 +100,40 @@ inline constexpr language cuda_language{
     .exact_pragma = "// Compile with --fmad=false.\n",
     .fast_pragma = "",
     .double_pragma = "",
-    .kernel = "extern \"C\" __global__ void __launch_bounds__($N)",
+    .wide_atomics_pragma = "",
+    .group_size = "__launch_bounds__($N)",
+    .kernel = "extern \"C\" __global__ void",
     .function = "__device__ __forceinline__",
-    .rare_function = "__device__ __noinline__",
+    .rare_function = "static __device__ __noinline__",
+    .exported_function = "extern \"C\" __device__",
     .global = "",
+    .shared = "",
+    .constant = "const ",
+    .table = "static __device__ const",
+    .aligned = "alignas($N)",
     .wide = "wide<$T, $N>",
     .spell = spell_cuda};
 
 inline constexpr language opencl_language{
+    .which = dialect::opencl,
     .types = {"bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"},
     .long_suffix = "L",
     .prelude = "",
     .exact_pragma = "// Compile with -cl-fp32-correctly-rounded-divide-sqrt.\n#pragma OPENCL FP_CONTRACT OFF\n",
     .fast_pragma = "#pragma OPENCL FP_CONTRACT ON\n",
     .double_pragma = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n",
-    .kernel = "__attribute__((reqd_work_group_size($N, 1, 1)))\nkernel void",
+    .wide_atomics_pragma = "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+                           "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n",
+    .group_size = "__attribute__((reqd_work_group_size($N, 1, 1)))",
+    .kernel = "kernel void",
     .function = "static",
     .rare_function = "static __attribute__((noinline))",
+    .exported_function = "extern",
     .global = "global ",
+    .shared = "local ",
+    .constant = "constant ",
+    .table = "constant",
+    .aligned = "__attribute__((aligned($N)))",
     .wide = "$T$N",
     .spell = spell_opencl};
 

@@ -1,7 +1,9 @@
 // Prints one table as the parameters and the body of a function.
 #pragma once
 
+#include <weft/codegen/atomics.hpp>
 #include <weft/codegen/literals.hpp>
+#include <weft/codegen/symbols.hpp>
 #include <weft/ir/kernel.hpp>
 
 #include <array>
@@ -15,14 +17,15 @@ inline std::string routine_name(opcode op, scalar type) {
 
 class function_printer {
  public:
-  function_printer(ir::table_view code, const language& target, ir::precision mode)
-      : code_(code), target_(target), mode_(mode), texts_(code.size()), uses_(code.size()) {
+  /// A user's kernel comes with the `names` of its parameters and attachments.
+  function_printer(ir::table_view code, const language& target, ir::precision mode, const symbols* names = nullptr)
+      : code_(code), target_(target), mode_(mode), symbols_(names), texts_(code.size()), uses_(code.size()) {
     for (const ir::instruction& each : code)
       for (unsigned k = 0; k < arity_of(each.op); ++k) uses_[each.operands[k]] += is_repeated(each, k) ? 2U : 1U;
     for (std::size_t i = 0; i < code.size(); ++i) print(i);
   }
 
-  /// The declarations of a kernel's parameters.
+  /// The declarations of a pattern's parameters.
   [[nodiscard]] const std::vector<std::string>& parameters() const { return parameters_; }
   [[nodiscard]] const std::string& body() const { return body_; }
   [[nodiscard]] const std::string& last_value() const { return texts_.back().text; }
@@ -42,6 +45,9 @@ class function_printer {
 
   [[nodiscard]] std::string spelling(const ir::instruction& each) const {
     const category kind = kind_of(each.op);
+    if (each.op == opcode::atomic) return spell_atomic(each, target_.which);
+    if (each.op == opcode::call || each.op == opcode::pure_call) return symbols_->call(each);
+    if (each.op == opcode::report) return "weft_report(faults, $0, $Nu, $1)";
     if (kind == category::rare)
       return concat("$0 ? ", routine_name(each.op, each.type),
                     ir::parameter_count(each.op) == 2 ? "($1, $2) : $2" : "($1) : $2");
@@ -66,6 +72,7 @@ class function_printer {
     for (unsigned k = 0; k < arity_of(each.op); ++k) {
       const fragment& operand = texts_[each.operands[k]];
       const std::size_t at = spelling.find(concat("$", k));
+      if (at == std::string_view::npos) continue;
       const std::string_view before = spelling.substr(0, at), after = spelling.substr(at + 2);
       const bool opened =
           before.ends_with('(') || before.ends_with('[') || before.ends_with(", ") || before.ends_with(" = ");
@@ -76,7 +83,7 @@ class function_printer {
     return expand(spelling, target_, each, operands);
   }
 
-  void line(std::string_view text) { body_.append(2 * depth_, ' ').append(text) += '\n'; }
+  void line(std::string_view text) { body_.append(2 * open_.size() + 2, ' ').append(text) += '\n'; }
 
   /// Gives instruction `i` a name of its own.
   const std::string& name(std::size_t i, std::string_view stem) { return texts_[i].text = concat(stem, names_++); }
@@ -94,18 +101,57 @@ class function_printer {
     const ir::instruction& each = code_[i];
     const std::string spelled = spelling(each);
     std::string text = expression(each, spelled);
+    if (const ir::instruction& place = code_[each.operands[0]];
+        each.op == opcode::fetch && code_[place.operands[2]] != always)
+      text = concat(expression(place, "$2 ? "), text, " : ", literal(each.type, 0, target_));
     // A wide that was loaded never changes, so reading a lane of it can wait.
-    const bool pure = kind_of(each.op) == category::primitive || each.op == opcode::lane;
-    if (each.op == opcode::lane || (pure && uses_[i] <= 1 && text.size() <= longest_nested)) {
+    const bool pure = kind_of(each.op) == category::primitive || each.op == opcode::flat;
+    if (each.op == opcode::lane || each.op == opcode::join || (pure && uses_[i] <= 1 && text.size() <= longest_nested)) {
       const bool is_call = spelled[0] != '$' && spelled[0] != '(' && spelled.ends_with(')');
-      texts_[i] = {std::move(text), !is_call && each.op != opcode::lane};
-      return;
+      texts_[i] = {std::move(text), pure && !is_call};
+    } else if (uses_[i] == 0 && kind_of(each.op) == category::statement) {
+      line(text + ";");
+    } else {
+      if (each.op >= opcode::thread_index && each.op <= opcode::global_index)
+        texts_[i].text = expand(concat(describe(each.op).name, "_$D"), target_, each);
+      else name(i, "v");
+      line(concat("const ", expand(each.op == opcode::load_wide ? target_.wide : "$T", target_, each), " ",
+                  texts_[i].text, " = ", text, ";"));
     }
-    const std::string type = expand(each.op == opcode::load_wide ? target_.wide : "$T", target_, each);
-    if (each.op == opcode::thread_index) texts_[i].text = "thread";
-    else if (each.op == opcode::group_index) texts_[i].text = "group";
-    else name(i, "v");
-    line(concat("const ", type, " ", texts_[i].text, " = ", text, ";"));
+  }
+
+  /// The user's kernel has the arrays, and the function that reports faults has one of its own.
+  [[nodiscard]] std::string place_text(const ir::instruction& place) const {
+    const ir::instruction& array = code_[place.operands[0]];
+    const element_type* const element = symbols_ != nullptr ? symbols_->record_in(array) : nullptr;
+    const auto [stride, offset] = ir::spacing::of(place);
+    const std::string_view space = array.op == opcode::local ? ""
+                                   : array.op == opcode::table ? target_.constant
+                                   : array.op == opcode::input || array.op == opcode::output ? target_.global
+                                                                                             : target_.shared;
+    const std::string pointer = concat(space, array.op == opcode::input ? "const " : "", "$T*");
+    if (element != nullptr && stride == element->size) {
+      const auto [path, type] = path_to(*element, offset);
+      return expression(place, type == place.type ? "$0[$1]" + path : concat("(*(", pointer, ")&$0[$1]", path, ")"));
+    }
+    if (element == nullptr && place.type == array.type && stride == size_of(place.type)) return expression(place, "$0[$1]");
+    if (stride == size_of(place.type)) return expression(place, concat("((", pointer, ")$0)[$1]"));
+    return expression(place, concat("((", pointer, ")$0)[$1 * ", stride / size_of(place.type), " + ", offset / size_of(place.type), "]"));
+  }
+
+  void open(std::size_t i, std::string_view text) {
+    line(expression(code_[i], text));
+    open_.push_back(static_cast<ir::id>(i));
+  }
+
+  /// A branch on the opposite of the one that has just ended is its `else`.
+  void open_branch(std::size_t i) {
+    const auto negates = [&](ir::id a, ir::id b) { return code_[a].op == opcode::bit_not && code_[a].operands[0] == b; };
+    const ir::id now = code_[i].operands[0], before = code_[closed_].operands[0];
+    if (closed_at_ != body_.size() || code_[closed_].op != opcode::begin_if || !(negates(now, before) || negates(before, now)))
+      return open(i, "if ($0) {");
+    body_.replace(body_.size() - 1, 1, " else {\n");
+    open_.push_back(static_cast<ir::id>(i));
   }
 
   void print(std::size_t i) {
@@ -115,41 +161,55 @@ class function_printer {
       case opcode::parameter: texts_[i].text = each.immediate == 0 ? "x" : "y"; break;
       case opcode::argument:
       case opcode::input:
-      case opcode::output: declare_parameter(i); break;
+      case opcode::output:
+        if (symbols_ == nullptr) return declare_parameter(i);
+        [[fallthrough]];
+      case opcode::given:
+      case opcode::grid_size:
+      case opcode::table: texts_[i].text = symbols_->name_of(each); break;
+      case opcode::place: texts_[i].text = place_text(each); break;
       case opcode::shared: line(expression(each, concat(spelling(each), " ", name(i, "shared"), "[$N];"))); break;
-      case opcode::variable: line(expression(each, concat("$T ", name(i, "total"), " = $0;"))); break;
-      case opcode::wide: line(expression(each, concat(target_.wide, " ", name(i, "lanes"), ";"))); break;
-      case opcode::begin_if:
-        line(expression(each, "if ($0) {"));
-        ++depth_;
+      case opcode::sized_shared:
+        line(expression(each, concat(target_.shared, "$T* const ", name(i, "shared"), " = (", target_.shared, "$T*)((",
+                                     target_.shared, "char*)weft_shared + ", symbols_->name_of(each), ");")));
         break;
+      case opcode::local: line(expression(each, concat("$T ", name(i, "array"), "[$N];"))); break;
+      case opcode::variable: line(expression(each, concat("$T ", name(i, "var"), " = $0;"))); break;
+      case opcode::wide: line(expression(each, concat(target_.wide, " ", name(i, "lanes"), ";"))); break;
+      case opcode::begin_if: open_branch(i); break;
       case opcode::begin_for: {
         const std::string& counter = name(i, "i");
-        line(expression(each, concat("for ($T ", counter, " = $0; ", counter, " < $1; ", counter, " += $2) {")));
-        ++depth_;
+        open(i, concat("for ($T ", counter, " = $0; ", counter, " < $1; ", counter, " += $2) {"));
         break;
       }
-      case opcode::end:
-        --depth_;
-        line("}");
+      case opcode::begin_loop: open(i, "for (;;) {"); break;
+      case opcode::loop_while:
+        if (code_[each.operands[0]] != always) line(expression(each, "if (!$0) break;"));
         break;
-      case opcode::assign:
-      case opcode::write:
-      case opcode::write_wide:
-      case opcode::set_lane:
-      case opcode::barrier: line(expression(each, spelling(each) + ";")); break;
+      case opcode::end:
+        closed_ = open_.back();
+        open_.pop_back();
+        line("}");
+        closed_at_ = body_.size();
+        break;
+      case opcode::result: line(expression(each, "return $0;")); break;
       default: define(i);
     }
   }
 
+  static constexpr ir::instruction always{.immediate = 1};
+
   ir::table_view code_;
   const language& target_;
   ir::precision mode_;
+  const symbols* symbols_;
   std::vector<fragment> texts_;
   std::vector<unsigned> uses_;
   std::vector<std::string> parameters_;
   std::string body_;
-  std::size_t depth_ = 1;
+  std::vector<ir::id> open_;
+  ir::id closed_ = 0;  ///< the block that ended last
+  std::size_t closed_at_ = 0;
   std::size_t names_ = 0;
 };
 }  // namespace weft::detail::codegen

@@ -23,6 +23,7 @@ inline std::string expand(std::string_view spelling, const language& target, con
   for (std::size_t i = 0; i < spelling.size(); ++i) {
     if (spelling[i] != '$') text += spelling[i];
     else if (const char key = spelling[++i]; key == 'T') text += target.name_of(each.type);
+    else if (key == 'D') text += "xyz"[each.immediate];
     else if (key == 'N' || key == 'X') text += digits(each.immediate, key == 'N' ? 10 : 16);
     else text += operands[static_cast<std::size_t>(key - '0')];
   }

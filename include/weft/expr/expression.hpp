@@ -17,6 +17,32 @@ constexpr void require_value() {
       "weft::if_else(condition, a, b), weft's functions and weft::view(table)[index], and declare names auto.");
 }
 
+template <bool HasValue>
+constexpr void require_value_in_kernel() {
+  static_assert(HasValue,
+                "A kernel's value is not known when a native if, loop, ?: or function runs; write t.if_, t.while_, "
+                "t.for_, weft::if_else and weft's functions, and declare names auto.");
+}
+
+/// Has a check instantiated but not called. Clang cannot evaluate a function whose `static_assert` has failed, and
+/// would go on to report that the kernel is not a constant.
+constexpr void refuse(lowering* state, void (* /*check*/)()) {
+  if (state != nullptr) state->refused = true;
+}
+
+template <class Node>
+constexpr void refuse_conversion([[maybe_unused]] const Node& node) {
+  if constexpr (is_recorded<Node>) refuse(node.owner, require_value_in_kernel<never<Node>>);
+  else require_value<never<Node>>();
+}
+
+template <bool IsVariable>
+constexpr void require_variable() {
+  static_assert(IsVariable,
+                "Only a variable, and an element that is written out in place, can be assigned to; write auto v = "
+                "t.var(initial), or a[i] = value.");
+}
+
 template <class T>
 constexpr void require_computable() {
   static_assert(element<T>,
@@ -36,14 +62,14 @@ struct [[nodiscard]] expression {
   // NOLINTBEGIN(google-explicit-constructor): these exist to explain every attempt to use the value
   template <std::same_as<bool> Bool>
   constexpr operator Bool() const {
-    detail::expr::require_value<detail::never<Bool>>();
+    detail::expr::refuse_conversion(node);
     return false;
   }
   // Not for an array expression, or `buffer<T>{values}` would take it for one element.
   constexpr operator value_type() const
     requires(Node::holds.columns == 0)
   {
-    detail::expr::require_value<detail::never<Node>>();
+    detail::expr::refuse_conversion(node);
     return {};
   }
   // NOLINTEND(google-explicit-constructor)
@@ -58,6 +84,27 @@ struct operand_traits {};
 template <class Node>
 struct operand_traits<expression<Node>> {
   static constexpr const Node& tree(const expression<Node>& operand) { return operand.node; }
+};
+
+/// What an operation in a kernel gives.
+template <element T>
+struct value : expression<recorded<T>> {
+  using weft_type = T;
+
+  constexpr value(lowering& state, ir::value made) : expression<recorded<T>>{{&state, made.index}} {}
+  constexpr value(const value&) = default;
+  // NOLINTBEGIN(misc-unconventional-assign-operator, cert-oop54-cpp)
+  constexpr void operator=(const value& /*other*/) const { refuse(this->node.owner, require_variable<never<T>>); }
+  constexpr void operator=(const auto& /*other*/) const { refuse(this->node.owner, require_variable<never<T>>); }
+  // NOLINTEND(misc-unconventional-assign-operator, cert-oop54-cpp)
+
+  [[nodiscard]] constexpr const recorded<T>& weft_now() const { return this->node; }
+};
+
+template <class T>
+  requires requires(const T& given) { given.weft_now(); }
+struct operand_traits<T> {
+  static constexpr recorded<typename T::weft_type> tree(const T& operand) { return operand.weft_now(); }
 };
 
 template <class T>
@@ -102,9 +149,25 @@ constexpr auto bounded(Node node) {
   else return expression<literal<typename Node::type>>{};
 }
 
+/// The kernel that an operand belongs to; null if none has one.
+template <class First, class... Rest>
+constexpr lowering* owner_among([[maybe_unused]] const First& first, [[maybe_unused]] const Rest&... rest) {
+  if constexpr (is_recorded<tree_of<First>>) return first.node.owner;
+  else if constexpr (sizeof...(Rest) > 0) return owner_among(rest...);
+  else return nullptr;
+}
+
 template <element T, auto Rule, operand... Operands>
 constexpr auto apply(const Operands&... operands) {
-  using tuple = boost::hana::basic_tuple<tree_of<Operands>...>;
-  return bounded(application<T, Rule, tree_of<Operands>...>{tuple{operand_traits<Operands>::tree(operands)...}});
+  if constexpr ((is_recorded<tree_of<Operands>> || ...)) {
+    lowering& state = *owner_among(operands...);
+    const ir::value values[] = {lower_now(state, operand_traits<Operands>::tree(operands))...};
+    if constexpr (sizeof...(Operands) == 1) return value<T>(state, Rule(scalar_of<T>, values[0]));
+    else if constexpr (sizeof...(Operands) == 2) return value<T>(state, Rule(scalar_of<T>, values[0], values[1]));
+    else return value<T>(state, Rule(scalar_of<T>, values[0], values[1], values[2]));
+  } else {
+    using tuple = boost::hana::basic_tuple<tree_of<Operands>...>;
+    return bounded(application<T, Rule, tree_of<Operands>...>{tuple{operand_traits<Operands>::tree(operands)...}});
+  }
 }
 }  // namespace weft::detail::expr

@@ -69,9 +69,11 @@ namespace weft {
 /// returns a tuple and `value` holds a capture or a view, that is once for each element.
 template <detail::expr::operand Value, class Body>
 constexpr auto let(const Value& value, Body body) {
-  using name = expression<detail::expr::variable<Body, detail::expr::type_of<Value>>>;
+  using name = std::conditional_t<detail::expr::is_recorded<detail::expr::tree_of<Value>>, const Value&,
+                                  expression<detail::expr::variable<Body, detail::expr::type_of<Value>>>>;
   static_assert(std::invocable<Body&, name>, "weft::let takes a lambda of one parameter, declared auto.");
-  if constexpr (std::invocable<Body&, name>)
+  if constexpr (detail::expr::is_recorded<detail::expr::tree_of<Value>>) return body(value);
+  else if constexpr (std::invocable<Body&, name>)
     return detail::expr::bind<Body>(detail::expr::operand_traits<Value>::tree(value), body(name{}));
   else return value;
 }

@@ -37,6 +37,7 @@ struct lowering {
   bits arrays = 0;
   const bits* literals = nullptr;      ///< if set, the next leaves are constants, and these are their values
   const ir::value* columns = nullptr;  ///< what the placeholders stand for
+  bool refused = false;                ///< a `static_assert` has spoken, so no other mistake needs to
 
   constexpr ir::value next_scalar(scalar type) {
     if (literals != nullptr) return into.constant(type, *literals++);
@@ -67,6 +68,36 @@ struct literal {
   constexpr void collect(collector& out) const { *out.scalars++ = to_bits(value); }
   static constexpr ir::value lower(lowering& state, const auto& /*scope*/) { return state.next_scalar(scalar_of<T>); }
 };
+
+/// A value in a kernel, where each operation is recorded as it is made.
+template <element T>
+struct recorded {
+  using type = T;
+  static constexpr census holds{.nodes = 1};
+  lowering* owner;
+  ir::id index;
+};
+
+template <class Tree>
+inline constexpr bool is_recorded = false;
+template <class T>
+inline constexpr bool is_recorded<recorded<T>> = true;
+
+/// The value in a kernel of a tree that is recorded already, or that has only literals.
+template <class Tree>
+constexpr ir::value lower_now(lowering& state, const Tree& tree) {
+  if constexpr (is_recorded<Tree>) {
+    return {&state.into, tree.index, scalar_of<typename Tree::type>};
+  } else {
+    bits values[Tree::holds.scalars + 1] = {};
+    collector out{values};
+    tree.collect(out);
+    state.literals = values;
+    const ir::value lowered = Tree::lower(state, outermost<void>{});
+    state.literals = nullptr;
+    return lowered;
+  }
+}
 
 /// A parameter of a stage's lambda.
 template <class Function, std::size_t Index, element T>

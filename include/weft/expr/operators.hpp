@@ -15,9 +15,12 @@ constexpr auto arithmetic(const Operands&... operands) {
 
 template <auto Rule, class T, class... Operands>
 constexpr auto on_integers(const Operands&... operands) {
-  require_integers<Operands...>();
-  if constexpr ((std::floating_point<type_of<Operands>> || ...)) return expression<literal<T>>{};
-  else return apply<T, Rule>(operands...);
+  if constexpr ((std::floating_point<type_of<Operands>> || ...)) {
+    refuse(owner_among(operands...), require_integers<Operands...>);
+    return expression<literal<T>>{};
+  } else {
+    return apply<T, Rule>(operands...);
+  }
 }
 
 template <auto Rule, class... Operands>

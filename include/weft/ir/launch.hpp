@@ -33,6 +33,7 @@ struct external_function {
   std::string_view name;
   std::string_view cuda, opencl;
   unsigned arity = 0;
+  bool pure = false;
   /// Calls the C++ version. A function of no arguments is given one, and one with no result gives 0.
   bits (*call)(const external_function& self, const bits* arguments) = nullptr;
 
@@ -43,7 +44,7 @@ struct external_function {
 
 /// What a table names by number: the elements of a `table`, or the function of a call.
 struct attachment {
-  const void* elements = nullptr;
+  const void* address = nullptr;
   std::size_t size = 0;
   const element_type* type = nullptr;
   const external_function* function = nullptr;
@@ -57,6 +58,34 @@ struct written_kernel {
   table_view recorded;  ///< with its checks, and with values that nothing uses
   table_view code;      ///< pruned, and with a `require` for each check unless the kernel is unchecked
   precision mode = precision::exact;
+
+  [[nodiscard]] constexpr unsigned slots() const { return parameters.empty() ? 0 : parameters.back().slot + parameters.back().slots; }
+
+  [[nodiscard]] constexpr scalar slot_type(unsigned slot) const {
+    const parameter* owner = parameters.data();
+    while (slot >= owner->slot + owner->slots) ++owner;
+    if (owner->kind != role::arg) return owner->is_array() && slot + 1 == owner->slot + owner->slots ? scalar::i64 : scalar::i32;
+    scalar found = scalar::u8;
+    unsigned next = owner->slot;
+    owner->type->each_leaf([&](scalar type, std::uint32_t /*offset*/) { found = next++ == slot ? stored_type(type) : found; });
+    return found;
+  }
+
+  /// Whether it is a device function, which has only `arg` parameters, and ends in a `result`.
+  [[nodiscard]] constexpr bool is_function() const { return code.back().op == opcode::result; }
+
+  [[nodiscard]] constexpr bool has_sized_shared() const {
+    for (const parameter& each : parameters)
+      if (each.kind == role::shared) return true;
+    return false;
+  }
+
+  [[nodiscard]] constexpr bool uses_double() const {
+    bool found = uses_type(code, scalar::f64);
+    for (const parameter& each : parameters)
+      each.type->each_leaf([&](scalar type, std::uint32_t /*offset*/) { found |= type == scalar::f64; });
+    return found;
+  }
 };
 
 using extents = std::array<std::uint32_t, 3>;
@@ -84,6 +113,15 @@ struct thread_fault {
 };
 
 constexpr bool is_collective(opcode op) { return op >= opcode::barrier && op <= opcode::ballot; }
+
+/// The immediate of a barrier that orders accesses to global memory, as well as to shared memory.
+inline constexpr bits orders_global = 1;
+
+constexpr bool uses_wide_atomics(table_view code) {
+  for (const instruction& each : code)
+    if (each.op == opcode::atomic && size_of(each.type) == 8) return true;
+  return false;
+}
 
 /// Whether a kernel can tell how its threads are grouped.
 constexpr bool uses_groups(table_view code) {

@@ -13,8 +13,10 @@ struct machine {
   unsigned group_size = 256;
   /// The threads that can shuffle values among themselves; 0 if none can.
   unsigned warp_size = 0;
+  /// Whether it has an atomic addition of floats.
+  bool adds_floats = false;
 
-  static constexpr machine of(dialect language) { return {.warp_size = language == dialect::cuda ? 32U : 0U}; }
+  static constexpr machine of(dialect language) { return language == dialect::cuda ? machine{.warp_size = 32, .adds_floats = true} : machine{}; }
 };
 
 /// A group takes a tile of rows at a time, in which each thread has `batches` runs of `run` neighbouring rows.

@@ -22,28 +22,37 @@ template <class T>
 concept contiguous = std::ranges::contiguous_range<T> && std::ranges::sized_range<T>;
 
 template <array_like T>
-constexpr auto element_sample() {
+constexpr auto item_sample() {
   if constexpr (is_buffer<std::remove_cvref_t<T>>) {
-    using type = typename std::remove_cvref_t<T>::value_type;  // which the buffer has checked
-    return std::conditional_t<element<type>, type, int>{};
+    return std::type_identity<typename std::remove_cvref_t<T>::value_type>{};  // which the buffer has checked
   } else {
     using type = std::iter_value_t<decltype(std::begin(std::declval<T&>()))>;
-    require_element<type>();
-    return std::conditional_t<element<type>, type, int>{};
+    static_cast<void>(&require_element<type>);
+    return std::type_identity<type>{};
   }
 }
 
+/// What an array holds, which may have been refused.
 template <array_like T>
-using element_of = decltype(element_sample<T>());
+using item_of = typename decltype(item_sample<T>())::type;
+
+template <class T>
+constexpr auto element_sample() {
+  static_assert(!record<T>, "A pipeline's column holds numbers, not records; read the records in a kernel.");
+  return std::conditional_t<element<T>, T, int>{};
+}
+
+template <array_like T>
+using element_of = decltype(element_sample<item_of<T>>());
 
 /// Shares a buffer, borrows a contiguous lvalue, takes over a contiguous rvalue, and copies any other range.
 template <array_like T>
 array_ref readable(T&& given) {
   using plain = std::remove_cvref_t<T>;
-  using type = element_of<T>;
+  using type = item_of<T>;
   if constexpr (is_buffer<plain>) {
     return buffer_access::array_of(given);
-  } else if constexpr (!std::same_as<type, std::iter_value_t<decltype(std::begin(given))>>) {
+  } else if constexpr (!storable<type>) {
     return {};  // refused above
   } else if constexpr (contiguous<T> && std::ranges::borrowed_range<T>) {
     return borrowed_array(std::ranges::data(given), static_cast<std::size_t>(std::ranges::size(given)), sizeof(type));
@@ -53,8 +62,8 @@ array_ref readable(T&& given) {
     array.owner = std::move(owner);
     return array;
   } else {
-    std::vector<native<stored_type(scalar_of<type>)>> copy;
-    for (const type each : given) copy.push_back(static_cast<typename decltype(copy)::value_type>(each));
+    std::vector<std::conditional_t<std::same_as<type, bool>, std::uint8_t, type>> copy;
+    for (const type& each : given) copy.push_back(static_cast<typename decltype(copy)::value_type>(each));
     return readable(std::move(copy));
   }
 }

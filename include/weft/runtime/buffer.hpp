@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/core/array.hpp>
-#include <weft/core/scalar.hpp>
+#include <weft/core/record.hpp>
 #include <weft/runtime/storage.hpp>
 
 #include <initializer_list>
@@ -23,9 +23,9 @@ struct buffer_access;
 
 template <class T>
 constexpr void require_element() {
-  static_assert(element<T>,
+  static_assert(storable<T>,
                 "weft's elements are bool, characters, integers of up to 64 bits, enums, float and double; convert the "
-                "data to one of them.");
+                "data to one of them, or describe a struct with WEFT_RECORD.");
 }
 }  // namespace detail
 

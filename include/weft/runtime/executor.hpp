@@ -3,6 +3,7 @@
 
 #include <weft/runtime/execute.hpp>
 #include <weft/runtime/kernel_cache.hpp>
+#include <weft/runtime/launcher.hpp>
 #include <weft/runtime/registry.hpp>
 #include <weft/runtime/residence.hpp>
 
@@ -25,19 +26,31 @@ inline patterns::machine machine_of(const device_facts& facts) {
 class executor final : public accelerator {
  public:
   executor(std::string name, std::unique_ptr<driver> device, patterns::machine target)
-      : name_(std::move(name)), device_(std::move(device)), target_(target), kernels_(*device_, target) {}
+      : name_(std::move(name)), device_(std::move(device)), target_(target), kernels_(*device_, target), launcher_(name_, *device_, target) {}
 
   [[nodiscard]] const std::string& name() const override { return name_; }
   [[nodiscard]] const device_facts& facts() const override { return device_->facts(); }
   [[nodiscard]] std::size_t programs_built() {
     const std::lock_guard lock(mutex_);
-    return kernels_.size();
+    return kernels_.size() + launcher_.kernels_built();
   }
 
   void precompile(const program& what) override {
     const ieee_mode mode;
     const std::lock_guard lock(mutex_);
     if (supports(what)) kernels_.kernels_of(what);
+  }
+
+  void precompile(const kernel_program& what) override {
+    const ieee_mode mode;
+    const std::lock_guard lock(mutex_);
+    launcher_.precompile(what);
+  }
+
+  ir::thread_fault run(const launch& work) override {
+    const ieee_mode mode;
+    const std::lock_guard lock(mutex_);
+    return launcher_.run(work);
   }
 
   std::uint64_t run(const job& work, bits* results) override {
@@ -174,6 +187,7 @@ class executor final : public accelerator {
   patterns::machine target_;
   std::mutex mutex_;
   kernel_cache kernels_;
+  launcher launcher_;
   std::unique_ptr<allocation> scratch_;  ///< a launch's partial results, or its offsets
 };
 }  // namespace weft::detail

@@ -13,6 +13,24 @@
 #include <vector>
 
 namespace weft::detail {
+/// From the disk if it can be, and otherwise compiled and then stored there.
+inline std::unique_ptr<loaded_kernel> load_kernel(driver& device, const ir::kernel& kernel) {
+  const kernel_source source{codegen::source({&kernel, 1}, device.facts().language), kernel.name,
+                             kernel.mode == ir::precision::fast};
+  const std::string key = concat(device.facts().identity, "\n", device.options(source), "\n", source.text);
+  const disk_cache disk = default_disk_cache();
+  if (const auto binary = disk.find(key)) {
+    try {
+      return device.load(source, *binary);
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): a binary that the driver refuses is only a miss
+    }
+  }
+  const std::string binary = device.compile(source);
+  auto loaded = device.load(source, binary);
+  disk.store(key, binary);
+  return loaded;
+}
+
 struct built_kernel {
   std::vector<ir::instruction> parameters;
   unsigned group_size = 1;
@@ -52,23 +70,8 @@ class kernel_cache {
   }
 
   built_kernel build(const ir::kernel& kernel) {
-    built_kernel built{.parameters = {}, .group_size = kernel.group_size, .loaded = nullptr};
+    built_kernel built{.parameters = {}, .group_size = kernel.group_size, .loaded = load_kernel(device_, kernel)};
     std::copy_if(kernel.code.begin(), kernel.code.end(), std::back_inserter(built.parameters), ir::is_kernel_parameter);
-
-    const kernel_source source{codegen::source({&kernel, 1}, device_.facts().language), kernel.name,
-                               kernel.mode == ir::precision::fast};
-    const std::string key = concat(device_.facts().identity, "\n", device_.options(source), "\n", source.text);
-    const disk_cache disk = default_disk_cache();
-    if (const auto binary = disk.find(key)) {
-      try {
-        built.loaded = device_.load(source, *binary);
-        return built;
-      } catch (const error&) {  // NOLINT(bugprone-empty-catch): a binary that the driver refuses is only a miss
-      }
-    }
-    const std::string binary = device_.compile(source);
-    built.loaded = device_.load(source, binary);
-    disk.store(key, binary);
     return built;
   }
 

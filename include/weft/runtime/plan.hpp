@@ -23,7 +23,15 @@ struct bound_job {
   [[nodiscard]] job view() const { return {*what, rows, scalars, arrays}; }
 };
 
-inline std::string explain(const bound_job& work) {
+struct bound_launch;
+struct plan_access;
+
+inline std::string generate(const bound_job& work, dialect language) {
+  const program& what = *work.what;
+  return codegen::source(patterns::kernels_for(what.code, what.name, what.mode, patterns::machine::of(language)), language);
+}
+
+inline std::string explanation(const bound_job& work) {
   const ir::table_view code = work.what->code;
   std::uint64_t read = 0, written = 0, operations = 0;
   for (const ir::instruction& each : code) {
@@ -49,27 +57,31 @@ inline std::string explain(const bound_job& work) {
 /// Work that is bound to its arguments but has not run. It shares buffers and owned ranges, and borrows the rest.
 template <class Result>
 class [[nodiscard]] plan {
+  using bound = std::conditional_t<std::is_void_v<Result>, detail::bound_launch, detail::bound_job>;
+
  public:
   using result_type = Result;
 
-  /// Made by `pipeline.plan(...)`.
-  plan(detail::bound_job work, Result (*runner)(const detail::bound_job&)) : work_(std::move(work)), runner_(runner) {}
+  /// Made by `pipeline.plan(...)` and `kernel.plan(...)`.
+  plan(bound work, Result (*runner)(const bound&)) : work_(std::move(work)), runner_(runner) {}
 
-  /// Runs on the data as it is now, and waits. Throws as the terminal would.
+  /// Runs on the data as it is now, and waits. Throws as the terminal or the call would.
   Result run() const { return runner_(work_); }  // NOLINT(modernize-use-nodiscard): it may be run for its stores
 
   /// The kernels for a GPU, as one translation unit. It needs no device or toolkit.
-  [[nodiscard]] std::string source(dialect language) const {
-    const detail::program& what = *work_.what;
-    const auto target = detail::patterns::machine::of(language);
-    return detail::codegen::source(detail::patterns::kernels_for(what.code, what.name, what.mode, target), language);
-  }
+  [[nodiscard]] std::string source(dialect language) const { return generate(work_, language); }
 
   /// Where it would run, and the passes that it would make, for people to read.
-  [[nodiscard]] std::string explain() const { return detail::explain(work_); }
+  [[nodiscard]] std::string explain() const { return explanation(work_); }
 
  private:
-  detail::bound_job work_;
-  Result (*runner_)(const detail::bound_job&);
+  friend detail::plan_access;
+
+  bound work_;
+  Result (*runner_)(const bound&);
+};
+
+struct detail::plan_access {
+  static const auto& work_of(const auto& plan) { return plan.work_; }
 };
 }  // namespace weft

@@ -10,11 +10,9 @@ namespace detail {
 /// Keeps a program in the list that `precompile` reads, from the loading of its library to the unloading.
 class WEFT_SHARED enrolment {
  public:
-  WEFT_COLD explicit enrolment(const program& what) : what_(what) {
-    const std::lock_guard lock(mutex);
-    next_ = first;
-    first = this;
-  }
+  explicit enrolment(const program& what) : enrolment(&what, nullptr, false) {}
+  /// A kernel is `listed` once, however many sets of options it is used with.
+  enrolment(const kernel_program& what, bool listed) : enrolment(nullptr, &what, listed) {}
   WEFT_COLD ~enrolment() {
     const std::lock_guard lock(mutex);
     enrolment** link = &first;
@@ -26,18 +24,36 @@ class WEFT_SHARED enrolment {
 
   static void precompile_all(accelerator& target) {
     const std::lock_guard lock(mutex);
-    for (const enrolment* each = first; each != nullptr; each = each->next_) target.precompile(each->what_);
+    for (const enrolment* each = first; each != nullptr; each = each->next_) {
+      if (each->pipeline_ != nullptr) target.precompile(*each->pipeline_);
+      else target.precompile(*each->kernel_);
+    }
+  }
+
+  static void each_listed_kernel(std::invocable<const kernel_program&> auto visit) {
+    const std::lock_guard lock(mutex);
+    for (const enrolment* each = first; each != nullptr; each = each->next_)
+      if (each->listed_) visit(*each->kernel_);
   }
 
  private:
+  WEFT_COLD enrolment(const program* pipeline, const kernel_program* kernel, bool listed)
+      : pipeline_(pipeline), kernel_(kernel), listed_(listed) {
+    const std::lock_guard lock(mutex);
+    next_ = first;
+    first = this;
+  }
+
   static inline constinit std::mutex mutex;
   static inline constinit enrolment* first = nullptr;
-  const program& what_;
+  const program* pipeline_;
+  const kernel_program* kernel_;
+  bool listed_;
   enrolment* next_ = nullptr;
 };
 }  // namespace detail
 
-/// Builds the kernels of every pipeline in the program now, instead of each at its first use. It passes over those
+/// Builds every kernel of the program, and those of every pipeline, now, instead of each at its first use. It passes over those
 /// that need what `target` lacks, and throws if a build fails. The CPU needs none.
 inline void precompile(device target = default_device()) {
   if (detail::accelerator* const found = detail::device_access::accelerator_of(target))

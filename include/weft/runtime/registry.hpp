@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/ir/launch.hpp>
 #include <weft/runtime/driver.hpp>
 #include <weft/runtime/job.hpp>
 
@@ -11,6 +12,9 @@
 #include <vector>
 
 namespace weft::detail {
+struct kernel_program;
+struct launch;
+
 /// A device other than the CPU. Its implementation is compiled only by the files that include a back end.
 class WEFT_SHARED accelerator {
  public:
@@ -20,6 +24,8 @@ class WEFT_SHARED accelerator {
   virtual std::uint64_t run(const job& work, bits* results) = 0;
   /// Builds the kernels, unless they need what the device lacks.
   virtual void precompile(const program& what) = 0;
+  virtual ir::thread_fault run(const launch& work) = 0;
+  virtual void precompile(const kernel_program& what) = 0;
 
  protected:
   ~accelerator() = default;

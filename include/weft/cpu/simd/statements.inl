@@ -24,7 +24,7 @@ struct launch_inputs {
     else if constexpr (Op == opcode::group_index) return group[Which];
     else if constexpr (Op == opcode::group_size) return size[Which];
     else if constexpr (Op == opcode::grid_size) return threads.frame->grid[Which];
-    else if constexpr (Op == opcode::table) return reinterpret_cast<bits>(threads.frame->attachments[Which].elements);
+    else if constexpr (Op == opcode::table) return reinterpret_cast<bits>(threads.frame->attachments[Which].address);
     else if constexpr (Op == opcode::sized_shared) return reinterpret_cast<bits>(threads.shared);
     else if constexpr (Op == opcode::local) return reinterpret_cast<bits>(own.local);
     else return monotonic_nanoseconds();

@@ -54,7 +54,8 @@ constexpr table without_sub_groups(table_view code) {
       barrier();
       mapped.at[i] = fetch(slot(first, scalar::u32));
     }
-    if (is_collective(each.op)) barrier();
+    if (each.op == opcode::shuffle || each.op == opcode::ballot) barrier();
+    else if (each.op == opcode::sub_group_barrier) into.leaf(opcode::barrier, scalar::boolean, orders_global);
     else mapped.at[i] = replay(into, each, mapped.at);
   }
   return prune(into.code());

@@ -1,0 +1,68 @@
+// Declares records with the host's layout.
+#pragma once
+
+#include <weft/codegen/literals.hpp>
+#include <weft/codegen/names.hpp>
+#include <weft/core/element_type.hpp>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace weft::detail::codegen {
+/// No keyword, built-in or macro of any dialect ends in a lone underscore.
+inline std::string name_of(const field& member) { return identifier(member.name) + "_"; }
+
+struct field_path {
+  std::string text;
+  scalar type;
+};
+
+/// What selects the scalar at `offset` in an element.
+inline field_path path_to(const element_type& element, std::uint32_t offset) {
+  field_path path{"", stored_type(element.number)};
+  if (element.is_array) {
+    path = path_to(*element.item, offset % element.item->size);
+    path.text.insert(0, concat("[", offset / element.item->size, "]"));
+  }
+  for (const field& each : element.fields) {
+    if (offset < each.offset || offset - each.offset >= each.type->size) continue;
+    path = path_to(*each.type, offset - each.offset);
+    path.text.insert(0, "." + name_of(each));
+  }
+  return path;
+}
+
+/// `records` are those that the translation unit has declared, which keeps apart two that have one name.
+inline std::string type_name(const element_type& type, const language& target, const std::vector<const element_type*>& records) {
+  if (type.is_scalar()) return std::string(target.name_of(stored_type(type.number)));
+  const auto known = std::find_if(records.begin(), records.end(), [&](const element_type* each) { return *each == type; });
+  return concat("struct weft_", identifier(type.name), "_", known - records.begin());
+}
+
+/// Appends the declarations that `type` needs and that are not among `records`.
+inline void declare(const element_type& type, const language& target, std::vector<const element_type*>& records, std::string& text) {
+  if (type.is_array) return declare(*type.item, target, records, text);
+  if (type.is_scalar() || std::any_of(records.begin(), records.end(), [&](const element_type* each) { return *each == type; }))
+    return;
+  std::string body;
+  std::uint32_t offset = 0;
+  while (offset < type.size) {
+    const field* next = nullptr;
+    for (const field& each : type.fields)
+      if (each.offset >= offset && (next == nullptr || each.offset < next->offset)) next = &each;
+    const std::uint32_t start = next != nullptr ? next->offset : type.size;
+    if (start > offset) body += concat("  char unlisted", offset, "[", start - offset, "];\n");
+    if (next == nullptr) break;
+    declare(*next->type, target, records, text);
+    std::string bounds;
+    const element_type* item = next->type;
+    for (; item->is_array; item = item->item) bounds += concat("[", item->size / item->item->size, "]");
+    body += concat("  ", type_name(*item, target, records), " ", name_of(*next), bounds, ";\n");
+    offset = start + next->type->size;
+  }
+  records.push_back(&type);
+  const std::string alignment = expand(target.aligned, target, {.immediate = type.alignment}) + " ";
+  text += concat("\n", type_name(type, target, records).insert(std::string_view("struct ").size(), alignment), " {\n", body, "};\n");
+}
+}  // namespace weft::detail::codegen

@@ -1,0 +1,132 @@
+// The names and declarations of what a user's kernel takes and has attached.
+#pragma once
+
+#include <weft/codegen/records.hpp>
+#include <weft/ir/kernel.hpp>
+
+#include <cstring>
+#include <string>
+#include <vector>
+
+namespace weft::detail::codegen {
+class symbols {
+ public:
+  /// It adds the kernel's records to those of the translation unit.
+  symbols(const ir::kernel& kernel, const language& target, std::vector<const element_type*>& records)
+      : kernel_(kernel), written_(*kernel.written), target_(target), records_(records) {
+    for (unsigned i = 0; i < written_.parameters.size(); ++i) {
+      const ir::parameter& each = written_.parameters[i];
+      const std::string stem = parameter_name(i);
+      if (each.is_array()) declare(*each.type, target, records, structs_);
+      if (each.kind == ir::role::arg)
+        each.type->each_leaf([&](scalar type, std::uint32_t offset) {
+          slots_.push_back({stem + flattened(path_to(*each.type, offset).text), stored_type(type)});
+        });
+      else if (each.kind == ir::role::shared) slots_.insert(slots_.end(), {{stem + "_size"}, {stem + "_offset"}});
+      else if (each.dimensions == 1) slots_.push_back({stem + "_size", scalar::i64});
+      else slots_.insert(slots_.end(), {{stem + "_rows"}, {stem + "_columns"}, {stem + "_stride", scalar::i64}});
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> parameters() const {
+    std::vector<std::string> all;
+    for (const auto [what, which] : ir::parameters_of(kernel_)) {
+      using enum ir::device_parameter::kind;
+      if (what == array) {
+        const ir::parameter& each = written_.parameters[which];
+        all.push_back(concat(target_.global, each.kind == ir::role::in ? "const " : "", type_name(*each.type, target_, records_), "* ",
+                             parameter_name(which)));
+      } else if (what == slot) {
+        all.push_back(concat(target_.name_of(slots_[which].type), " ", slots_[which].name));
+      } else if (what == all_slots || what == faults) {
+        all.push_back(expand(concat(target_.global, what == faults ? "$T* faults" : "const $T* scalars"), target_,
+                             {.type = what == faults ? scalar::u32 : scalar::u64}));
+      } else if (!written_.is_function()) {
+        all.push_back(expand(what == grid_size ? "int grid_$D" : "int first_group_$D", target_, {.immediate = which}));
+      }
+    }
+    if (target_.which == dialect::opencl && written_.has_sized_shared()) all.emplace_back("local ulong* weft_shared");
+    return all;
+  }
+
+  /// The records, the tables and the external functions.
+  [[nodiscard]] std::vector<std::string> declarations(ir::table_view code) const {
+    std::vector<std::string> all{structs_};
+    for (const ir::instruction& each : code) {
+      if (each.op == opcode::table) all.push_back(table(each));
+      if (each.op != opcode::call && each.op != opcode::pure_call) continue;
+      const ir::external_function& function = *written_.attachments[each.immediate].function;
+      if (function.source(target_.which).empty())
+        fail("the kernel ", written_.name, " calls the external function ", function.name, ", which has no ",
+             target_.which == dialect::cuda ? "CUDA" : "OpenCL", " source");
+      all.push_back(concat("\n", function.source(target_.which), "\n"));
+    }
+    return all;
+  }
+
+  /// For a `sized_shared`, that of its offset.
+  [[nodiscard]] std::string name_of(const ir::instruction& leaf) const {
+    const bits which = leaf.immediate;
+    if (leaf.op == opcode::input || leaf.op == opcode::output) return parameter_name(which);
+    if (leaf.op == opcode::table) return concat("weft_", kernel_.name, "_table", which);
+    if (leaf.op == opcode::grid_size) return expand("grid_$D", target_, leaf);
+    if (which >= slots_.size()) return expand("first_group_$D", target_, {.immediate = which - slots_.size()});
+    if (!ir::has_many_slots(written_)) return slots_[which].name;
+    const ir::instruction cast{opcode::reinterpret, slots_[which].type};
+    const std::string word[] = {concat("((", target_.name_of(is_float(cast.type) ? unsigned_type(cast.type) : cast.type), ")scalars[", which, "])")};
+    return is_float(cast.type) ? expand(target_.spell(cast), target_, cast, word) : word[0];
+  }
+
+  [[nodiscard]] std::string call(const ir::instruction& each) const {
+    const ir::external_function& function = *written_.attachments[each.immediate].function;
+    return concat(function.name, function.arity == 0 ? "()" : "($0)");
+  }
+
+  /// The record that an array is declared to hold, if any.
+  [[nodiscard]] const element_type* record_in(const ir::instruction& array) const {
+    if (array.op != opcode::input && array.op != opcode::output) return nullptr;
+    const element_type* const type = written_.parameters[array.immediate].type;
+    return type->is_scalar() ? nullptr : type;
+  }
+
+ private:
+  struct named_slot {
+    std::string name;
+    scalar type = scalar::i32;
+  };
+
+  [[nodiscard]] std::string parameter_name(std::size_t i) const {
+    constexpr const char* stems[] = {"in", "out", "inout", "arg", "tile"};
+    return concat(stems[static_cast<std::size_t>(written_.parameters[i].kind)], i);
+  }
+
+  /// Each step of a path ends in an underscore or a digit, so two paths seldom meet; the slot's number settles it.
+  [[nodiscard]] std::string flattened(const std::string& path) const {
+    std::string text = path.empty() ? "" : "_";
+    for (const char each : path)
+      if (each != '.' && each != '[') text += each == ']' ? '_' : each;
+    return path.empty() ? text : concat(text, slots_.size());
+  }
+
+  /// A table of records is declared as words.
+  [[nodiscard]] std::string table(const ir::instruction& leaf) const {
+    constexpr std::size_t in_a_line = 8;
+    const ir::attachment& source = written_.attachments[leaf.immediate];
+    const std::size_t size = size_of(leaf.type), count = source.size * source.type->size / size;
+    std::string text = concat("\n", target_.table, " ", target_.name_of(leaf.type), " ", name_of(leaf), "[", count, "] = {");
+    for (std::size_t i = 0; i < count; ++i) {
+      bits word = 0;
+      std::memcpy(&word, static_cast<const char*>(source.address) + i * size, size);
+      text += concat(i % in_a_line == 0 ? "\n    " : " ", literal(leaf.type, wrap(leaf.type, word), target_), ",");
+    }
+    return text + "\n};\n";
+  }
+
+  const ir::kernel& kernel_;
+  const ir::written_kernel& written_;
+  const language& target_;
+  const std::vector<const element_type*>& records_;
+  std::vector<named_slot> slots_;
+  std::string structs_;
+};
+}  // namespace weft::detail::codegen

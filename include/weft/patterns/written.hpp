@@ -1,0 +1,156 @@
+// Fits a user's kernel to a GPU: the edge of the grid, faults, and what the dialect lacks.
+#pragma once
+
+#include <weft/ir/kernel.hpp>
+#include <weft/ir/passes/divergence.hpp>
+#include <weft/ir/passes/sub_groups.hpp>
+#include <weft/patterns/atomics.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weft::detail::patterns {
+/// Whether the threads along a dimension can be told apart. A launch rounds the grid up only along those, and x.
+constexpr bool uses_dimension(ir::table_view code, bits dimension) {
+  for (const ir::instruction& each : code)
+    if (each.op == opcode::global_index && each.immediate == dimension) return true;
+  return dimension == 0;
+}
+
+/// A thread that faults returns. Where others may wait for it, it goes on instead: it touches nothing out of bounds,
+/// and no loop that might depend on what went wrong is repeated.
+class written_kernel_fitter {
+ public:
+  written_kernel_fitter(ir::table_view code, const ir::written_kernel& written, const machine& target, bool sliced)
+      : code_(code), written_(written), target_(target), sliced_(sliced), mapped_(code.size()), threads_(code, ir::among::group) {
+    const auto is_require = [](const ir::instruction& each) { return each.op == opcode::require; };
+    first_require_ = static_cast<ir::id>(std::find_if(code.begin(), code.end(), is_require) - code.begin());
+    start();
+    for (ir::id i = 0; i < code.size(); ++i)
+      if (code[i].op != opcode::shared) mapped_[i] = copy(i);
+  }
+
+  ir::recorder into;
+
+ private:
+  using value = ir::value;
+
+  value leaf(opcode op, bits dimension) { return into.leaf(op, scalar::i32, dimension); }
+  void barrier() { into.leaf(opcode::barrier, scalar::boolean); }
+  void leave() { into.leaf(opcode::return_, scalar::boolean); }
+
+  value index(opcode op, bits dimension) {
+    if (!sliced_) return leaf(op, dimension);
+    const value first = leaf(opcode::given, written_.slots() + dimension);
+    const value before = op == opcode::group_index ? first : first * leaf(opcode::group_size, dimension);
+    return before + leaf(op, dimension);
+  }
+
+  void start() {
+    for (ir::id i = 0; i < code_.size(); ++i)  // OpenCL declares these only in a kernel's outermost block
+      if (code_[i].op == opcode::shared) mapped_[i] = ir::replay(into, code_[i], mapped_.data());
+    if (written_.is_function()) return;
+
+    value outside = into.constant(false);
+    thread_ = into.constant(bits{0});
+    for (bits d = 3; d-- > 0;) {
+      const value own = ir::encoding(index(opcode::global_index, d));
+      const value size = ir::encoding(leaf(opcode::grid_size, d));
+      const value before = thread_ * ir::convert(scalar::u64, size);
+      thread_ = d == 2 ? ir::convert(scalar::u64, own) : before + ir::convert(scalar::u64, own);
+      if (uses_dimension(code_, d)) outside = outside | (own >= size);
+    }
+    if (!ir::uses_groups(code_)) ir::when(outside, [&] { leave(); });
+
+    const auto is_collective = [](const ir::instruction& each) { return ir::is_collective(each.op); };
+    if (first_require_ == code_.size() || std::none_of(code_.begin(), code_.end(), is_collective)) return;
+    faulted_.emplace(into.constant(false));
+    for (ir::id i = 0; i < code_.size() && halted_.owner == nullptr; ++i) {
+      if (code_[i].op != opcode::begin_loop || !may_run_away(i) || !is_convergent(i)) continue;
+      const value flag = into.leaf(opcode::shared, scalar::u32, 1);
+      halted_ = ir::place_in(flag, into.constant(0));
+      ir::when(ir::rank_in_group(into) == 0, [&] { ir::put(halted_, into.constant(0U)); });
+      barrier();
+    }
+  }
+
+  [[nodiscard]] bool may_run_away(ir::id loop) const { return faulted_ && threads_[loop].end > first_require_; }
+  [[nodiscard]] bool is_convergent(ir::id loop) const { return threads_.converges_at(loop) && !threads_[loop].parts; }
+
+  value copy(ir::id i) {
+    const ir::instruction& each = code_[i];
+    const value a = mapped_[each.operands[0]], b = mapped_[each.operands[1]], c = mapped_[each.operands[2]];
+    if (opens_block(each.op)) open_.push_back(i);
+    if (each.op == opcode::end) open_.pop_back();
+    switch (each.op) {
+      case opcode::group_index:
+      case opcode::global_index: return index(each.op, each.immediate);
+      case opcode::require: require(a, b, each.immediate); return {};
+      case opcode::put: ir::when(guard_of(a), [&] { ir::put(unguarded(a), b); }); return {};
+      case opcode::atomic: return atomic(ir::atomic_form::of(each), a, b, c);
+      case opcode::loop_while: return ir::unary(each.op, may_run_away(open_.back()) ? a & !has_faulted(open_.back()) : a);
+      case opcode::begin_for:
+        if (may_run_away(i) && !is_convergent(i) && !ir::is_constant(b))
+          return into.emit(each.op, each.type, a, ir::select(faulted_->get(), a, b), c);
+        [[fallthrough]];
+      default: return ir::replay(into, each, mapped_.data());
+    }
+  }
+
+  /// All threads must leave a loop together if they would have without the fault.
+  value has_faulted(ir::id loop) {
+    if (!is_convergent(loop)) return faulted_->get();
+    barrier();
+    const value any = ir::fetch(halted_) != 0;
+    barrier();
+    return any;
+  }
+
+  void require(value holds, value index, bits cause) {
+    ir::when(faulted_ ? !(holds | faulted_->get()) : !holds, [&] {
+      into.emit(opcode::report, scalar::boolean, thread_, ir::convert(scalar::u64, index), {}, cause);
+      if (faulted_) faulted_->set(into.constant(true));
+      else leave();
+      if (halted_.owner != nullptr) ir::atomic({ir::update::store, memory_scope::group}, halted_, into.constant(1U));
+    });
+  }
+
+  /// What a store must still test.
+  value guard_of(value place) { return faulted_ ? into.operand(place, 2) : into.constant(true); }
+
+  value unguarded(value place) {
+    ir::instruction same = definition(place);
+    same.operands[2] = into.constant(true).index;
+    return into.emit(same);
+  }
+
+  value atomic(ir::atomic_form form, value place, value operand, value expected) {
+    const auto apply = [&] { return atomic_on(target_, form, unguarded(place), operand, expected); };
+    if (!faulted_) return apply();
+    const ir::variable old(ir::constant_like(operand, 0));
+    ir::when(guard_of(place), [&] { old.set(apply()); });
+    return old.get();
+  }
+
+  ir::table_view code_;
+  const ir::written_kernel& written_;
+  const machine& target_;
+  bool sliced_;
+  std::vector<value> mapped_;
+  ir::divergence threads_;
+  std::vector<ir::id> open_;
+  ir::id first_require_ = 0;
+  value thread_;
+  std::optional<ir::variable> faulted_;  ///< if a thread that faults must go on
+  value halted_;                         ///< in shared memory: whether any thread of the group has faulted
+};
+
+inline ir::kernel fit(const ir::written_kernel& written, std::string name, const machine& target, bool sliced = false) {
+  const bool emulates = target.warp_size != ir::sub_group_size && ir::uses_sub_groups(written.code);
+  const ir::table emulated = emulates ? ir::without_sub_groups(written.code) : ir::table{};
+  const written_kernel_fitter fitter(emulates ? emulated : written.code, written, target, sliced);
+  return {std::move(name), ir::prune(fitter.into.code()), 0, written.mode, &written, sliced};
+}
+}  // namespace weft::detail::patterns

@@ -1,0 +1,56 @@
+// What a kernel's plan holds and does.
+#pragma once
+
+#include <weft/codegen/source.hpp>
+#include <weft/patterns/written.hpp>
+#include <weft/runtime/binding.hpp>
+#include <weft/runtime/launching.hpp>
+#include <weft/runtime/plan.hpp>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weft::detail {
+struct bound_launch {
+  launch work;
+  placement place;
+};
+
+/// Kernels and device functions as one translation unit, each under its own name if the dialect allows that.
+inline std::string exported_source(std::span<const ir::written_kernel* const> all, dialect language) {
+  std::vector<ir::kernel> kernels;
+  for (const ir::written_kernel* each : all) {
+    std::string name = codegen::exported_name(each->name, language);
+    if (std::any_of(kernels.begin(), kernels.end(), [&](const ir::kernel& other) { return other.name == name; }))
+      fail("two kernels or functions of one file would have the name ", name);
+    kernels.push_back(patterns::fit(*each, std::move(name), patterns::machine::of(language)));
+  }
+  return codegen::source(kernels, language);
+}
+
+inline std::string exported_source(const ir::written_kernel& kernel, dialect language) {
+  const ir::written_kernel* const all[] = {&kernel};
+  return exported_source(all, language);
+}
+
+inline std::string generate(const bound_launch& bound, dialect language) { return exported_source(bound.work.what->source, language); }
+
+inline std::string explanation(const bound_launch& bound) {
+  const launch& work = bound.work;
+  const ir::written_kernel& kernel = work.what->source;
+  std::string text = concat(signature_of(kernel), " over ", to_text(work.grid), " threads",
+                            work.group[0] != 0 ? " in groups of " + to_text(work.group) : "", " on ", bound.place.target().name(),
+                            bound.place.is_given() ? ", as placed" : ", the default device",
+                            kernel.mode == ir::precision::fast ? ", with fast_math" : "", "\n");
+  for (std::size_t i = 0; i < work.arrays.size(); ++i) {
+    if (!kernel.parameters[i].is_array()) continue;
+    const ir::array_use& use = work.what->uses[i];
+    text += concat("argument ", i + 1, ": ", work.arrays[i].bytes(), " bytes, ",
+                   use.read && use.written ? "read and written" : use.read ? "read" : use.written ? "written" : "not touched", "\n");
+  }
+  const std::size_t shared_bytes = work.what->shared_bytes + work.sized_shared_bytes;
+  return shared_bytes == 0 ? text : concat(text, "each group has ", shared_bytes, " bytes of shared memory\n");
+}
+}  // namespace weft::detail

@@ -1,0 +1,68 @@
+// A launch's arrays in one device's memory, for the length of one run.
+#pragma once
+
+#include <weft/runtime/driver.hpp>
+#include <weft/runtime/launch.hpp>
+#include <weft/runtime/storage.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace weft::detail {
+/// Buffers stay where they are. A host range gets a temporary copy, which arguments that are the same storage share.
+class launch_residence {
+ public:
+  /// `spare` stands for each array that the kernel does not touch.
+  launch_residence(driver& device, const launch& work, allocation& spare)
+      : device_(device), work_(work), arrays_(work.arrays.size(), &spare) {
+    std::vector<bool> uploaded(arrays_.size());
+    for (std::size_t i = 0; i < arrays_.size(); ++i) {
+      const array_ref& array = work.arrays[i];
+      if (!is_touched(i)) continue;
+      if (array.backing != nullptr) {
+        arrays_[i] = &array.backing->on(device, work.needs_contents(i) ? contents::current : contents::any);
+        continue;
+      }
+      std::size_t twin = 0;
+      while (!is_touched(twin) || work.arrays[twin].data != array.data || work.arrays[twin].bytes() != array.bytes() ||
+             work.arrays[twin].backing != nullptr)
+        ++twin;
+      arrays_[i] = twin < i ? arrays_[twin] : temporaries_.emplace_back(device.allocate(array.bytes())).get();
+      if (!work.needs_contents(i) || uploaded[twin]) continue;
+      device.upload(*arrays_[i], array.data, array.bytes());
+      uploaded[twin] = true;
+    }
+  }
+
+  [[nodiscard]] const allocation& array(std::size_t parameter) const { return *arrays_[parameter]; }
+
+  const allocation& scalars() {
+    const std::size_t bytes = work_.scalars.size() * sizeof(bits);
+    allocation& memory = *temporaries_.emplace_back(device_.allocate(bytes));
+    device_.upload(memory, work_.scalars.data(), bytes);
+    return memory;
+  }
+
+  /// Records that the device has changed the buffers that the kernel writes.
+  void mark_buffers() const {
+    for (std::size_t i = 0; i < arrays_.size(); ++i)
+      if (is_written(i) && work_.arrays[i].backing != nullptr) work_.arrays[i].backing->changed_on(&device_);
+  }
+
+  /// Brings back the host ranges that the kernel writes.
+  void deliver() const {
+    for (std::size_t i = 0; i < arrays_.size(); ++i)
+      if (const array_ref& array = work_.arrays[i]; is_written(i) && array.backing == nullptr)
+        device_.download(const_cast<void*>(array.data), *arrays_[i], 0, array.bytes());
+  }
+
+ private:
+  [[nodiscard]] bool is_written(std::size_t i) const { return work_.arrays[i].size != 0 && work_.what->uses[i].written; }
+  [[nodiscard]] bool is_touched(std::size_t i) const { return is_written(i) || (work_.arrays[i].size != 0 && work_.what->uses[i].read); }
+
+  driver& device_;
+  const launch& work_;
+  std::vector<allocation*> arrays_;
+  std::vector<std::unique_ptr<allocation>> temporaries_;
+};
+}  // namespace weft::detail

@@ -1,0 +1,149 @@
+// Runs users' kernels on any driver.
+#pragma once
+
+#include <weft/patterns/written.hpp>
+#include <weft/runtime/kernel_cache.hpp>
+#include <weft/runtime/launch.hpp>
+#include <weft/runtime/launch_residence.hpp>
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace weft::detail {
+WEFT_SHARED inline constinit std::atomic<std::uint64_t> last_kernel_serial = 0;
+
+/// Its user keeps threads apart.
+class launcher {
+ public:
+  launcher(const std::string& name, driver& device, patterns::machine target) : name_(name), device_(device), target_(target) {}
+
+  /// Why the device cannot run the kernel; empty if it can.
+  [[nodiscard]] std::string lack_for(const kernel_program& what) const {
+    const ir::written_kernel& source = what.source;
+    const device_capabilities& can = device_.facts().capabilities;
+    const char* const feature = !can.double_precision && source.uses_double()             ? "double"
+                                : !can.wide_atomics && ir::uses_wide_atomics(source.code) ? "64-bit atomics"
+                                : !can.clock && ir::contains(source.code, opcode::clock)  ? "clock"
+                                                                                          : nullptr;
+    if (feature != nullptr) return concat(name_, " has no ", feature, ", which the kernel ", source.name, " uses");
+    for (const ir::instruction& each : source.code) {
+      if (each.op != opcode::call && each.op != opcode::pure_call) continue;
+      if (const ir::external_function& function = *source.attachments[each.immediate].function; function.source(device_.facts().language).empty())
+        return concat("the kernel ", source.name, " calls the external function ", function.name, ", which has no source for ", name_);
+    }
+    const std::size_t bytes = ir::bytes_of(fit(what, false).code, opcode::shared), most = device_.facts().fixed_shared_bytes;
+    if (bytes <= most) return {};
+    return concat("the kernel ", source.name, " needs ", bytes, " bytes of shared memory of a fixed size, over the limit of ", most, " on ", name_);
+  }
+
+  void precompile(const kernel_program& what) {
+    if (lack_for(what).empty()) build(what, false);
+  }
+
+  [[nodiscard]] std::size_t kernels_built() const { return built_.size(); }
+
+  ir::thread_fault run(const launch& work) {
+    const device_facts& facts = device_.facts();
+    const built* kernel = &build(*work.what, false);
+    device_capabilities limits = facts.capabilities;
+    limits.largest_group = std::min(limits.largest_group, kernel->loaded->largest_group);
+    check_limits(work, kernel->shared_bytes, name_, limits);
+    for (std::size_t d = 0; d < 3; ++d)
+      if (work.group[d] > facts.largest_group_size[d])
+        fail("a group of ", to_text(work.group), " threads is over the limit of ", to_text(facts.largest_group_size), " for the kernel ",
+             work.what->source.name, " on ", name_);
+    if (work.is_empty()) return {};
+
+    launch_shape shape{.group_size = group_for(work, limits.largest_group), .shared_bytes = work.sized_shared_bytes};
+    ir::extents groups{};
+    for (std::size_t d = 0; d < 3; ++d) {
+      groups[d] = (work.grid[d] - 1) / shape.group_size[d] + 1;
+      if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true);
+    }
+    if (!faults_) {
+      faults_ = device_.allocate((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) * sizeof(std::uint32_t));
+      has_entries_ = true;
+    }
+    if (std::exchange(has_entries_, true)) device_.clear(*faults_, ir::fault_header_words * sizeof(std::uint32_t));
+
+    launch_residence arrays(device_, work, *faults_);
+    ir::extents first{};
+    for (first[2] = 0; first[2] < groups[2]; first[2] += shape.groups[2])
+      for (first[1] = 0; first[1] < groups[1]; first[1] += shape.groups[1])
+        for (first[0] = 0; first[0] < groups[0]; first[0] += shape.groups[0]) {
+          for (std::size_t d = 0; d < 3; ++d) shape.groups[d] = std::min(groups[d] - first[d], facts.most_groups[d]);
+          device_.launch(*kernel->loaded, shape, arguments(*kernel, work, arrays, first));
+          arrays.mark_buffers();
+        }
+    const ir::thread_fault fault = kernel->parameters.back().what == ir::device_parameter::faults ? lowest_fault() : ir::thread_fault{};
+    has_entries_ = fault.happened();
+    if (!fault.happened()) arrays.deliver();
+    device_.wait();
+    return fault;
+  }
+
+ private:
+  struct built {
+    std::vector<ir::device_parameter> parameters;
+    std::size_t shared_bytes;
+    std::unique_ptr<loaded_kernel> loaded;
+  };
+
+  [[nodiscard]] ir::kernel fit(const kernel_program& what, bool sliced) const {
+    return patterns::fit(what.source, "weft_kernel_" + codegen::identifier(what.source.name), target_, sliced);
+  }
+
+  const built& build(const kernel_program& what, bool sliced) {
+    if (std::uint64_t none = 0; *what.serial == none) what.serial->compare_exchange_strong(none, ++last_kernel_serial);
+    const std::uint64_t key = 2 * *what.serial + (sliced ? 1 : 0);
+    if (const auto known = built_.find(key); known != built_.end()) return known->second;
+    if (const std::string lack = lack_for(what); !lack.empty()) fail(lack);
+    const ir::kernel kernel = fit(what, sliced);
+    return built_.emplace(key, built{ir::parameters_of(kernel), ir::bytes_of(kernel.code, opcode::shared), load_kernel(device_, kernel)}).first->second;
+  }
+
+  /// A kernel that cannot tell its groups gets one of two shapes, because some drivers compile it again for each.
+  [[nodiscard]] ir::extents group_for(const launch& work, std::uint32_t largest) const {
+    if (work.group[0] != 0) return work.group;
+    const ir::extents& sizes = device_.facts().largest_group_size;
+    const std::uint32_t most = std::bit_floor(std::min({largest, 256U, sizes[0], sizes[1]}));
+    if (work.what->grouped) return dividing_group(work.grid, most);
+    const bool is_tall = patterns::uses_dimension(work.what->source.code, 1) && work.grid[1] >= 8 && most >= 64;
+    return is_tall ? ir::extents{32, most / 32, 1} : ir::extents{most, 1, 1};
+  }
+
+  std::vector<kernel_argument> arguments(const built& kernel, const launch& work, launch_residence& arrays, const ir::extents& first) const {
+    std::vector<kernel_argument> all;
+    for (const auto [what, which] : kernel.parameters) {
+      using enum ir::device_parameter::kind;
+      if (what == array) all.push_back({&arrays.array(which)});
+      else if (what == slot) all.push_back({nullptr, work.scalars[which], size_of(work.what->source.slot_type(which))});
+      else if (what == all_slots) all.push_back({&arrays.scalars()});
+      else if (what == faults) all.push_back({faults_.get()});
+      else all.push_back({nullptr, (what == grid_size ? work.grid : first)[which], sizeof(std::int32_t)});
+    }
+    return all;
+  }
+
+  ir::thread_fault lowest_fault() {
+    std::uint32_t header[ir::fault_header_words] = {};
+    device_.download(header, *faults_, 0, sizeof(header));
+    std::vector<std::uint32_t> words(std::size_t{std::min(header[1], ir::most_fault_entries)} * ir::fault_entry_words);
+    if (!words.empty()) device_.download(words.data(), *faults_, sizeof(header), words.size() * sizeof(words[0]));
+    ir::thread_fault lowest;
+    for (std::size_t i = 0; i < words.size(); i += ir::fault_entry_words)
+      if (const bits thread = bits{words[i + 1]} << 32 | words[i]; thread < lowest.thread)
+        lowest = {thread, words[i + 2], bits{words[i + 4]} << 32 | words[i + 3]};
+    return lowest;
+  }
+
+  const std::string& name_;
+  driver& device_;
+  patterns::machine target_;
+  std::map<std::uint64_t, built> built_;
+  std::unique_ptr<allocation> faults_;
+  bool has_entries_ = false;  ///< or may have
+};
+}  // namespace weft::detail

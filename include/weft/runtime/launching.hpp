@@ -1,0 +1,50 @@
+// Runs a launch on a device, and raises its fault.
+#pragma once
+
+#include <weft/runtime/launch.hpp>
+#include <weft/runtime/placement.hpp>
+#include <weft/runtime/storage.hpp>
+
+#include <vector>
+
+namespace weft::detail {
+/// A launch's arguments as the host's code takes them. It fetches every array that a device has changed.
+class host_launch_frame : public ir::launch_frame {
+ public:
+  explicit host_launch_frame(const launch& work)
+      : ir::launch_frame{work.grid, work.group[0] != 0 || !work.what->grouped ? work.group : dividing_group(work.grid), work.scalars.data(),
+                         nullptr,   work.what->source.attachments.data(), work.sized_shared_bytes},
+        arrays_(work.arrays.size() + 1) {
+    only_replaces = true;
+    for (std::size_t i = 0; i < work.arrays.size(); ++i) {
+      const array_ref& array = work.arrays[i];
+      const ir::array_use& use = work.what->uses[i];
+      if (array.backing != nullptr && work.needs_contents(i)) array.backing->to_host();
+      arrays_[i] = const_cast<void*>(array.data);
+      if (use.replaced && replaced == nullptr) replaced = array.data, replaced_size = array.element_size;
+      for (std::size_t j = 0; use.written && j < work.arrays.size(); ++j)
+        only_replaces &= !work.what->uses[j].read || work.arrays[j].data != array.data;
+    }
+    arrays = arrays_.data();
+  }
+
+ private:
+  std::vector<void*> arrays_;
+};
+
+inline ir::thread_fault launch_on_cpu(const launch& work) {
+  cpu::settings();  // a bad one must throw before an array's copy on a device is given up
+  check_limits(work, work.what->shared_bytes, "cpu", {});
+  if (work.is_empty()) return {};
+  const host_launch_frame frame(work);
+  for (std::size_t i = 0; i < work.arrays.size(); ++i)
+    if (work.arrays[i].backing != nullptr && work.what->uses[i].written) work.arrays[i].backing->changed_on(nullptr);
+  return work.what->run(frame);
+}
+
+WEFT_OUTLINE inline void execute(const launch& work, placement place) {
+  accelerator* const target = place.target_accelerator();
+  const ir::thread_fault fault = target != nullptr ? target->run(work) : launch_on_cpu(work);
+  if (fault.happened()) fail(describe_fault(work, fault));
+}
+}  // namespace weft::detail
