@@ -15,7 +15,8 @@ inline std::string spell_atomic(const ir::instruction& each, dialect language) {
   const char* const operands = what == compare_exchange ? "(&$0, $2, $1)" : "(&$0, $1)";
   if (language == dialect::opencl) {
     constexpr const char* names[] = {"add", "min", "max", "and", "or", "xor", "xchg", "cmpxchg", "or", "xchg"};
-    return concat(size_of(each.type) == 8 ? "atom_" : "atomic_", names[which], what == load ? "(&$0, ($T)0)" : operands);
+    return concat(size_of(each.type) == 8 ? "atom_" : "atomic_", names[which],
+                  what == load ? "(&$0, ($T)0)" : operands);
   }
   if (what == load) return "*(volatile $T*)&$0";
   if (what == store) return "*(volatile $T*)&$0 = $1";

@@ -22,7 +22,7 @@ struct language {
   std::string_view global, shared, constant;  ///< each qualifies a pointer to that memory
   std::string_view table;
   std::string_view aligned;  ///< to $N bytes, after `struct`
-  std::string_view wide;    ///< the type of $N lanes
+  std::string_view wide;     ///< the type of $N lanes
   std::string_view (*spell)(const ir::instruction& each);
 
   [[nodiscard]] constexpr std::string_view name_of(scalar type) const { return types[static_cast<unsigned>(type)]; }
@@ -47,7 +47,9 @@ constexpr std::string_view spell_cuda(const ir::instruction& each) {
     case opcode::clock: return "($T)clock64()";
     case opcode::sleep: return "__nanosleep($0)";
     case opcode::fence:
-      return each.immediate == 0 ? "__threadfence_block()" : each.immediate == 1 ? "__threadfence()" : "__threadfence_system()";
+      return each.immediate == 0   ? "__threadfence_block()"
+             : each.immediate == 1 ? "__threadfence()"
+                                   : "__threadfence_system()";
     case opcode::shared: return "__shared__ $T";
     case opcode::load_wide: return "*(const wide<$T, $N>*)($0 + $1)";
     case opcode::write_wide: return "*(wide<$T, $N>*)($0 + $1) = $2";
@@ -69,13 +71,16 @@ constexpr std::string_view spell_opencl(const ir::instruction& each) {
     case opcode::group_size: return "($T)get_local_size($N)";
     case opcode::global_index: return "($T)get_global_id($N)";
     case opcode::sleep: return "(void)$0";
-    case opcode::fence: return each.immediate == 0 ? "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)" : "weft_fence()";
+    case opcode::fence:
+      return each.immediate == 0 ? "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)" : "weft_fence()";
     case opcode::shared: return "local $T";
     case opcode::load_wide: return "*(global const $T$N*)($0 + $1)";
     case opcode::write_wide: return "*(global $T$N*)($0 + $1) = $2";
     case opcode::lane: return "$0.s$X";
     case opcode::set_lane: return "$0.s$X = $1";
-    case opcode::barrier: return each.immediate == 0 ? "barrier(CLK_LOCAL_MEM_FENCE)" : "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
+    case opcode::barrier:
+      return each.immediate == 0 ? "barrier(CLK_LOCAL_MEM_FENCE)"
+                                 : "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
     default: return "";
   }
 }
@@ -122,8 +127,9 @@ inline constexpr language opencl_language{
     .exact_pragma = "// Compile with -cl-fp32-correctly-rounded-divide-sqrt.\n#pragma OPENCL FP_CONTRACT OFF\n",
     .fast_pragma = "#pragma OPENCL FP_CONTRACT ON\n",
     .double_pragma = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n",
-    .wide_atomics_pragma = "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
-                           "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n",
+    .wide_atomics_pragma =
+        "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+        "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n",
     .group_size = "__attribute__((reqd_work_group_size($N, 1, 1)))",
     .kernel = "kernel void",
     .function = "static",

@@ -106,7 +106,8 @@ class function_printer {
       text = concat(expression(place, "$2 ? "), text, " : ", literal(each.type, 0, target_));
     // A wide that was loaded never changes, so reading a lane of it can wait.
     const bool pure = kind_of(each.op) == category::primitive || each.op == opcode::flat;
-    if (each.op == opcode::lane || each.op == opcode::join || (pure && uses_[i] <= 1 && text.size() <= longest_nested)) {
+    if (each.op == opcode::lane || each.op == opcode::join ||
+        (pure && uses_[i] <= 1 && text.size() <= longest_nested)) {
       const bool is_call = spelled[0] != '$' && spelled[0] != '(' && spelled.ends_with(')');
       texts_[i] = {std::move(text), pure && !is_call};
     } else if (uses_[i] == 0 && kind_of(each.op) == category::statement) {
@@ -125,8 +126,8 @@ class function_printer {
     const ir::instruction& array = code_[place.operands[0]];
     const element_type* const element = symbols_ != nullptr ? symbols_->record_in(array) : nullptr;
     const auto [stride, offset] = ir::spacing::of(place);
-    const std::string_view space = array.op == opcode::local ? ""
-                                   : array.op == opcode::table ? target_.constant
+    const std::string_view space = array.op == opcode::local                                 ? ""
+                                   : array.op == opcode::table                               ? target_.constant
                                    : array.op == opcode::input || array.op == opcode::output ? target_.global
                                                                                              : target_.shared;
     const std::string pointer = concat(space, array.op == opcode::input ? "const " : "", "$T*");
@@ -134,9 +135,11 @@ class function_printer {
       const auto [path, type] = path_to(*element, offset);
       return expression(place, type == place.type ? "$0[$1]" + path : concat("(*(", pointer, ")&$0[$1]", path, ")"));
     }
-    if (element == nullptr && place.type == array.type && stride == size_of(place.type)) return expression(place, "$0[$1]");
+    if (element == nullptr && place.type == array.type && stride == size_of(place.type))
+      return expression(place, "$0[$1]");
     if (stride == size_of(place.type)) return expression(place, concat("((", pointer, ")$0)[$1]"));
-    return expression(place, concat("((", pointer, ")$0)[$1 * ", stride / size_of(place.type), " + ", offset / size_of(place.type), "]"));
+    return expression(place, concat("((", pointer, ")$0)[$1 * ", stride / size_of(place.type), " + ",
+                                    offset / size_of(place.type), "]"));
   }
 
   void open(std::size_t i, std::string_view text) {
@@ -146,9 +149,12 @@ class function_printer {
 
   /// A branch on the opposite of the one that has just ended is its `else`.
   void open_branch(std::size_t i) {
-    const auto negates = [&](ir::id a, ir::id b) { return code_[a].op == opcode::bit_not && code_[a].operands[0] == b; };
+    const auto negates = [&](ir::id a, ir::id b) {
+      return code_[a].op == opcode::bit_not && code_[a].operands[0] == b;
+    };
     const ir::id now = code_[i].operands[0], before = code_[closed_].operands[0];
-    if (closed_at_ != body_.size() || code_[closed_].op != opcode::begin_if || !(negates(now, before) || negates(before, now)))
+    if (closed_at_ != body_.size() || code_[closed_].op != opcode::begin_if ||
+        !(negates(now, before) || negates(before, now)))
       return open(i, "if ($0) {");
     body_.replace(body_.size() - 1, 1, " else {\n");
     open_.push_back(static_cast<ir::id>(i));

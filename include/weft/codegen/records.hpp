@@ -34,16 +34,20 @@ inline field_path path_to(const element_type& element, std::uint32_t offset) {
 }
 
 /// `records` are those that the translation unit has declared, which keeps apart two that have one name.
-inline std::string type_name(const element_type& type, const language& target, const std::vector<const element_type*>& records) {
+inline std::string type_name(const element_type& type, const language& target,
+                             const std::vector<const element_type*>& records) {
   if (type.is_scalar()) return std::string(target.name_of(stored_type(type.number)));
-  const auto known = std::find_if(records.begin(), records.end(), [&](const element_type* each) { return *each == type; });
+  const auto known =
+      std::find_if(records.begin(), records.end(), [&](const element_type* each) { return *each == type; });
   return concat("struct weft_", identifier(type.name), "_", known - records.begin());
 }
 
 /// Appends the declarations that `type` needs and that are not among `records`.
-inline void declare(const element_type& type, const language& target, std::vector<const element_type*>& records, std::string& text) {
+inline void declare(const element_type& type, const language& target, std::vector<const element_type*>& records,
+                    std::string& text) {
   if (type.is_array) return declare(*type.item, target, records, text);
-  if (type.is_scalar() || std::any_of(records.begin(), records.end(), [&](const element_type* each) { return *each == type; }))
+  if (type.is_scalar() ||
+      std::any_of(records.begin(), records.end(), [&](const element_type* each) { return *each == type; }))
     return;
   std::string body;
   std::uint32_t offset = 0;
@@ -63,6 +67,7 @@ inline void declare(const element_type& type, const language& target, std::vecto
   }
   records.push_back(&type);
   const std::string alignment = expand(target.aligned, target, {.immediate = type.alignment}) + " ";
-  text += concat("\n", type_name(type, target, records).insert(std::string_view("struct ").size(), alignment), " {\n", body, "};\n");
+  text += concat("\n", type_name(type, target, records).insert(std::string_view("struct ").size(), alignment), " {\n",
+                 body, "};\n");
 }
 }  // namespace weft::detail::codegen

@@ -34,8 +34,8 @@ class symbols {
       using enum ir::device_parameter::kind;
       if (what == array) {
         const ir::parameter& each = written_.parameters[which];
-        all.push_back(concat(target_.global, each.kind == ir::role::in ? "const " : "", type_name(*each.type, target_, records_), "* ",
-                             parameter_name(which)));
+        all.push_back(concat(target_.global, each.kind == ir::role::in ? "const " : "",
+                             type_name(*each.type, target_, records_), "* ", parameter_name(which)));
       } else if (what == slot) {
         all.push_back(concat(target_.name_of(slots_[which].type), " ", slots_[which].name));
       } else if (what == all_slots || what == faults) {
@@ -73,7 +73,8 @@ class symbols {
     if (which >= slots_.size()) return expand("first_group_$D", target_, {.immediate = which - slots_.size()});
     if (!ir::has_many_slots(written_)) return slots_[which].name;
     const ir::instruction cast{opcode::reinterpret, slots_[which].type};
-    const std::string word[] = {concat("((", target_.name_of(is_float(cast.type) ? unsigned_type(cast.type) : cast.type), ")scalars[", which, "])")};
+    const std::string word[] = {concat(
+        "((", target_.name_of(is_float(cast.type) ? unsigned_type(cast.type) : cast.type), ")scalars[", which, "])")};
     return is_float(cast.type) ? expand(target_.spell(cast), target_, cast, word) : word[0];
   }
 
@@ -113,7 +114,8 @@ class symbols {
     constexpr std::size_t in_a_line = 8;
     const ir::attachment& source = written_.attachments[leaf.immediate];
     const std::size_t size = size_of(leaf.type), count = source.size * source.type->size / size;
-    std::string text = concat("\n", target_.table, " ", target_.name_of(leaf.type), " ", name_of(leaf), "[", count, "] = {");
+    std::string text =
+        concat("\n", target_.table, " ", target_.name_of(leaf.type), " ", name_of(leaf), "[", count, "] = {");
     for (std::size_t i = 0; i < count; ++i) {
       bits word = 0;
       std::memcpy(&word, static_cast<const char*>(source.address) + i * size, size);

@@ -55,8 +55,8 @@ struct described {
 
 template <array_field T>
 struct described<T> {
-  static constexpr element_type type{"",  sizeof(T), alignof(T), scalar::u8,
-                                     {},  &described<typename fixed_array<T>::item>::type, true};
+  static constexpr element_type type{
+      "", sizeof(T), alignof(T), scalar::u8, {}, &described<typename fixed_array<T>::item>::type, true};
 };
 
 template <record T>

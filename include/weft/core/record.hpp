@@ -88,7 +88,8 @@ inline constexpr std::size_t leaf_count = [] {
 }();
 
 template <class T>
-concept field_type = storable<T> || (array_field<T> && storable<std::remove_all_extents_t<typename fixed_array<T>::item>>);
+concept field_type =
+    storable<T> || (array_field<T> && storable<std::remove_all_extents_t<typename fixed_array<T>::item>>);
 
 template <class Record, class... Members>
 constexpr void require_record(std::tuple<Members...>* /*members*/) {
@@ -97,31 +98,32 @@ constexpr void require_record(std::tuple<Members...>* /*members*/) {
   static_assert((field_type<typename Members::type> && ...),
                 "A record's listed fields are numbers, enums, records and fixed-size arrays of them; leave the others "
                 "out of WEFT_RECORD, or describe a nested struct with a WEFT_RECORD of its own first.");
-  static_assert(((Members::offset % alignof(typename Members::type) == 0 &&
-                  alignof(Record) >= alignof(typename Members::type)) &&
-                 ...),
-                "A device cannot read a field that is not aligned; declare the struct without packing.");
+  static_assert(
+      ((Members::offset % alignof(typename Members::type) == 0 && alignof(Record) >= alignof(typename Members::type)) &&
+       ...),
+      "A device cannot read a field that is not aligned; declare the struct without packing.");
 }
 }  // namespace weft::detail
 
 #define WEFT_DETAIL_FIELD(r, type, i, name) typename WeftKind::template of<decltype(type::name)> name;
 #define WEFT_DETAIL_NAME(r, type, i, name) BOOST_PP_COMMA_IF(i) BOOST_PP_STRINGIZE(name)
-#define WEFT_DETAIL_MEMBER(r, type, i, name) , ::weft::detail::member<decltype(type::name), offsetof(type, name), &type::name>
+#define WEFT_DETAIL_MEMBER(r, type, i, name) \
+  , ::weft::detail::member<decltype(type::name), offsetof(type, name), &type::name>
 #define WEFT_DETAIL_EACH(macro, type, ...) BOOST_PP_SEQ_FOR_EACH_I(macro, type, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))
-#define WEFT_DETAIL_DESCRIBE(type, label, ...)                                                                      \
-  struct weft_fields {                                                                                              \
-    WEFT_DETAIL_EACH(WEFT_DETAIL_FIELD, type, __VA_ARGS__)                                                          \
-    constexpr auto weft_tie() const { return std::tie(__VA_ARGS__); }                                               \
-  };                                                                                                                \
+#define WEFT_DETAIL_DESCRIBE(type, label, ...)                                                                     \
+  struct weft_fields {                                                                                             \
+    WEFT_DETAIL_EACH(WEFT_DETAIL_FIELD, type, __VA_ARGS__)                                                         \
+    constexpr auto weft_tie() const { return std::tie(__VA_ARGS__); }                                              \
+  };                                                                                                               \
   return ::weft::detail::record_description<weft_fields WEFT_DETAIL_EACH(WEFT_DETAIL_MEMBER, type, __VA_ARGS__)> { \
-    label, { WEFT_DETAIL_EACH(WEFT_DETAIL_NAME, type, __VA_ARGS__) }                                                \
+    label, { WEFT_DETAIL_EACH(WEFT_DETAIL_NAME, type, __VA_ARGS__) }                                               \
   }
 
 /// Makes a struct a record with the fields that are listed, at most 64. Write it after the struct, in its namespace or
 /// at global scope. weft neither reads nor stores a field that is not listed.
-#define WEFT_RECORD(type, ...)                                                                              \
-  template <class WeftKind>                                                                                 \
-  constexpr auto weft_describe_record(::weft_record_request<WeftKind>, std::type_identity<type>) {          \
-    WEFT_DETAIL_DESCRIBE(type, #type, __VA_ARGS__);                                                         \
-  }                                                                                                         \
+#define WEFT_RECORD(type, ...)                                                                     \
+  template <class WeftKind>                                                                        \
+  constexpr auto weft_describe_record(::weft_record_request<WeftKind>, std::type_identity<type>) { \
+    WEFT_DETAIL_DESCRIBE(type, #type, __VA_ARGS__);                                                \
+  }                                                                                                \
   static_assert((::weft::detail::require_record<type>(static_cast<::weft::detail::members_of<type>*>(nullptr)), true))

@@ -23,7 +23,8 @@ struct access {
   }
   static constexpr access of(const ir::instruction& place) {
     const bits all = place.immediate;
-    return {static_cast<std::uint32_t>(all), static_cast<spread>(all >> 32 & 3), (all >> 34 & 1) != 0, (all >> 35 & 1) != 0};
+    return {static_cast<std::uint32_t>(all), static_cast<spread>(all >> 32 & 3), (all >> 34 & 1) != 0,
+            (all >> 35 & 1) != 0};
   }
 };
 

@@ -34,7 +34,7 @@ enum class flow : std::uint8_t { next, broke, continued, returned };
 
 /// One vector's threads.
 struct cohort {
-  bits live;  ///< those that exist, and have neither returned nor faulted
+  bits live;          ///< those that exist, and have neither returned nor faulted
   ir::extents first;  ///< within the box
   char* local;
 };
@@ -53,7 +53,8 @@ WEFT_INLINE bits lanes_below(bits base, bits limit) {
   if (sizeof(word) == 4 ? bits{from} + Lanes <= to : from < to && to - from >= Lanes) [[likely]]
     return ~bits{0};
   const word wraps_at = 0 - from;
-  return (from < to ? first_lanes(to - from) : 0) | (wraps_at != 0 && wraps_at < Lanes ? first_lanes(to) << wraps_at : 0);
+  return (from < to ? first_lanes(to - from) : 0) |
+         (wraps_at != 0 && wraps_at < Lanes ? first_lanes(to) << wraps_at : 0);
 }
 
 inline namespace WEFT_BUILD {
@@ -71,7 +72,8 @@ WEFT_INLINE T updated(T old, T operand, T expected) {
   if constexpr (What == load) return old;
   else if constexpr (What == store || What == exchange) return operand;
   else if constexpr (What == compare_exchange) return to_bits(old) == to_bits(expected) ? operand : old;
-  else if constexpr (What == add) return std::floating_point<T> ? old + operand : from_bits<T>(to_bits(old) + to_bits(operand));
+  else if constexpr (What == add)
+    return std::floating_point<T> ? old + operand : from_bits<T>(to_bits(old) + to_bits(operand));
   else if constexpr (What == bit_and) return old & operand;
   else if constexpr (What == bit_or) return old | operand;
   else if constexpr (What == bit_xor) return old ^ operand;
@@ -87,7 +89,8 @@ WEFT_INLINE T update_at(T& place, T operand, T expected) {
     return std::exchange(place, updated<What>(place, operand, expected));
   } else {
     const std::atomic_ref<T> cell(place);
-    if constexpr (What == ir::update::add && std::integral<T>) return cell.fetch_add(operand, std::memory_order_acq_rel);
+    if constexpr (What == ir::update::add && std::integral<T>)
+      return cell.fetch_add(operand, std::memory_order_acq_rel);
     T old = cell.load(std::memory_order_acquire);
     for (;;) {
       const T next = updated<What>(old, operand, expected);

@@ -27,15 +27,16 @@ class kernel_backend {
   using code = compiled_kernel<ir::frozen<vectorized<plain>>, Fuses, ir::uses_groups(plain::view)>;
   static constexpr std::size_t local_bytes = ir::bytes_of(plain::view, opcode::local);
 
-  static constexpr kernel_loops loops{{baseline::kernel_loop_for<code, local_bytes>,
+  static constexpr kernel_loops loops{
+      {baseline::kernel_loop_for<code, local_bytes>,
 #if WEFT_AVX_TARGETS
-                                       avx2::kernel_loop_for<code, local_bytes>, avx512::kernel_loop_for<code, local_bytes>
+       avx2::kernel_loop_for<code, local_bytes>, avx512::kernel_loop_for<code, local_bytes>
 #endif
-                                      },
-                                      code::grouped,
-                                      ir::bytes_of(plain::view, opcode::shared),
-                                      local_bytes,
-                                      code::form.thread_cost};
+      },
+      code::grouped,
+      ir::bytes_of(plain::view, opcode::shared),
+      local_bytes,
+      code::form.thread_cost};
 
  public:
   static ir::thread_fault run(const ir::launch_frame& frame) { return launch_schedule(loops, frame).run(); }

@@ -14,7 +14,9 @@ constexpr bool is_recomputed(const ir::instruction& each) {
 /// A place and a list of arguments hold nothing: what uses them uses their operands.
 constexpr bool is_transparent(opcode op) { return op == opcode::place || op == opcode::join; }
 
-constexpr bool ends_straight_run(opcode op) { return (op >= opcode::begin_if && op <= opcode::barrier) || op == opcode::retire; }
+constexpr bool ends_straight_run(opcode op) {
+  return (op >= opcode::begin_if && op <= opcode::barrier) || op == opcode::retire;
+}
 
 /// Whether `user` needs its operand as a vector, even if that is a scalar.
 constexpr bool takes_vector(const ir::instruction* code, const ir::instruction& user, unsigned operand) {
@@ -31,8 +33,8 @@ constexpr bool takes_vector(const ir::instruction* code, const ir::instruction& 
 template <std::size_t Size>
 struct kernel_shape {
   unsigned lane_size[Size] = {};
-  ir::id end[Size] = {};     ///< of a block
-  bool splits[Size] = {};    ///< a barrier, or a block that has one, and so is run for the group as a whole
+  ir::id end[Size] = {};      ///< of a block
+  bool splits[Size] = {};     ///< a barrier, or a block that has one, and so is run for the group as a whole
   bool in_vector[Size] = {};  ///< a scalar may be in both
   id_list<Size> kept;         ///< the values that are used after a barrier
   bool is_kept[Size] = {};
@@ -77,7 +79,8 @@ struct kernel_shape {
         for (std::size_t k = 0; k < depth; ++k) splits[open[k]] = true;
       }
       if (each.op == opcode::given && each.immediate >= slots) slots = each.immediate + 1;
-      if ((each.op == opcode::input || each.op == opcode::output) && each.immediate >= arrays) arrays = each.immediate + 1;
+      if ((each.op == opcode::input || each.op == opcode::output) && each.immediate >= arrays)
+        arrays = each.immediate + 1;
       if (each.varies == ir::variation::uniform || ends_straight_run(each.op) || each.op == opcode::place) continue;
       length += weight_of(each);
       std::size_t cost = word_size * (each.op == opcode::atomic || each.op == opcode::call ? 64 : weight_of(each));
@@ -92,7 +95,8 @@ struct kernel_shape {
       const ir::instruction& each = code[i];
       const bool is_statement = kind_of(each.op) == category::statement;
       const bool varies = each.varies != ir::variation::uniform;
-      in_vector[i] = is_statement ? each.op == opcode::atomic || each.op == opcode::call : varies && !is_transparent(each.op);
+      in_vector[i] =
+          is_statement ? each.op == opcode::atomic || each.op == opcode::call : varies && !is_transparent(each.op);
       lane_size[i] = each.type != scalar::boolean ? size_of(each.type) : 0;
       const bool is_mask = each.type == scalar::boolean && varies;
       for (unsigned k = 0; k < arity_of(each.op); ++k) {

@@ -31,9 +31,9 @@ class vectorizer {
 
   /// Which lanes a statement is for.
   struct mask {
-    value chosen = {};   ///< by the branches since the innermost loop that threads may leave apart
-    value going = {};    ///< if there is such a loop, a variable: the lanes that are still in this iteration
-    value staying = {};  ///< the same for the loop as a whole
+    value chosen = {};          ///< by the branches since the innermost loop that threads may leave apart
+    value going = {};           ///< if there is such a loop, a variable: the lanes that are still in this iteration
+    value staying = {};         ///< the same for the loop as a whole
     bool breaks_apart = false;  ///< whether that is the innermost of all loops
   };
 
@@ -180,7 +180,8 @@ class vectorizer {
       case opcode::table: return address(each.op, each.immediate);
       case opcode::shared: return address(opcode::sized_shared, 0) + (next_shared_ -= room_for(each));
       case opcode::sized_shared: {
-        const value offset = convert(scalar::u64, into.emit_uniform(opcode::given, scalar::i32, {}, {}, each.immediate));
+        const value offset =
+            convert(scalar::u64, into.emit_uniform(opcode::given, scalar::i32, {}, {}, each.immediate));
         return address(each.op, 0) + fixed_shared_ + offset;
       }
       case opcode::local: {
@@ -212,17 +213,21 @@ class vectorizer {
     return into.emit(each);
   }
 
-  constexpr value leaf(opcode op, const ir::instruction& like) { return into.emit_uniform(op, like.type, {}, {}, like.immediate); }
+  constexpr value leaf(opcode op, const ir::instruction& like) {
+    return into.emit_uniform(op, like.type, {}, {}, like.immediate);
+  }
   constexpr value address(opcode op, bits which) { return into.emit_uniform(op, scalar::u64, {}, {}, which); }
   constexpr value lane_count(scalar type) { return into.emit_uniform(opcode::lane_count, type); }
-  static constexpr std::size_t room_for(const ir::instruction& array) { return ir::padded(array.immediate * size_of(array.type)); }
+  static constexpr std::size_t room_for(const ir::instruction& array) {
+    return ir::padded(array.immediate * size_of(array.type));
+  }
 
   constexpr value place_at(ir::id i, const mask& lanes, bool only_reads) {
     const ir::instruction& source = code_[i];
     const ir::instruction& array = code_[source.operands[0]];
     const ir::instruction& position = code_[source.operands[1]];
-    auto [stride, offset] = ir::spacing::of(source);
-    value start = mapped_.at[source.operands[0]] + offset;
+    const std::uint32_t stride = ir::spacing::of(source).stride;
+    value start = mapped_.at[source.operands[0]] + ir::spacing::of(source).offset;
     value index = mapped_.at[source.operands[1]];
     const auto advance = [&](value count) { start = start + convert(scalar::u64, count) * stride; };
 

@@ -27,7 +27,9 @@ struct device_parameter {
 };
 
 /// OpenCL guarantees only 1024 bytes of parameters, so many scalars come in an array instead.
-constexpr bool has_many_slots(const written_kernel& written) { return written.slots() + written.parameters.size() > 100; }
+constexpr bool has_many_slots(const written_kernel& written) {
+  return written.slots() + written.parameters.size() > 100;
+}
 
 inline std::vector<device_parameter> parameters_of(const kernel& built) {
   const written_kernel& written = *built.written;
@@ -35,7 +37,8 @@ inline std::vector<device_parameter> parameters_of(const kernel& built) {
   for (unsigned i = 0; i < written.parameters.size(); ++i) {
     const parameter& each = written.parameters[i];
     if (each.is_array()) all.push_back({device_parameter::array, i});
-    for (unsigned k = 0; k < each.slots && !has_many_slots(written); ++k) all.push_back({device_parameter::slot, each.slot + k});
+    for (unsigned k = 0; k < each.slots && !has_many_slots(written); ++k)
+      all.push_back({device_parameter::slot, each.slot + k});
   }
   if (has_many_slots(written)) all.push_back({device_parameter::all_slots});
   for (unsigned d = 0; d < 3; ++d) all.push_back({device_parameter::grid_size, d});
@@ -54,11 +57,24 @@ constexpr bool is_kernel_parameter(const instruction& each) {
 }
 
 /// The parameters that a pattern adds to a pipeline's own, numbered clear of those.
-enum class extra : bits { first_row = bits{1} << 32, rows, groups, group_rows, partials, offsets, scalars, faults, thread, cause, index };
+enum class extra : bits {
+  first_row = bits{1} << 32,
+  rows,
+  groups,
+  group_rows,
+  partials,
+  offsets,
+  scalars,
+  faults,
+  thread,
+  cause,
+  index
+};
 
 /// Empty for one of the pipeline's own parameters.
 constexpr std::string_view extra_name(bits immediate) {
-  constexpr std::string_view names[] = {"first_row", "rows", "groups", "group_rows", "partials", "offsets", "scalars", "faults", "thread", "cause", "index"};
+  constexpr std::string_view names[] = {"first_row", "rows",   "groups", "group_rows", "partials", "offsets",
+                                        "scalars",   "faults", "thread", "cause",      "index"};
   const auto first = static_cast<bits>(extra::first_row);
   return immediate < first ? "" : names[immediate - first];
 }

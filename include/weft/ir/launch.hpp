@@ -59,15 +59,19 @@ struct written_kernel {
   table_view code;      ///< pruned, and with a `require` for each check unless the kernel is unchecked
   precision mode = precision::exact;
 
-  [[nodiscard]] constexpr unsigned slots() const { return parameters.empty() ? 0 : parameters.back().slot + parameters.back().slots; }
+  [[nodiscard]] constexpr unsigned slots() const {
+    return parameters.empty() ? 0 : parameters.back().slot + parameters.back().slots;
+  }
 
   [[nodiscard]] constexpr scalar slot_type(unsigned slot) const {
     const parameter* owner = parameters.data();
     while (slot >= owner->slot + owner->slots) ++owner;
-    if (owner->kind != role::arg) return owner->is_array() && slot + 1 == owner->slot + owner->slots ? scalar::i64 : scalar::i32;
+    if (owner->kind != role::arg)
+      return owner->is_array() && slot + 1 == owner->slot + owner->slots ? scalar::i64 : scalar::i32;
     scalar found = scalar::u8;
     unsigned next = owner->slot;
-    owner->type->each_leaf([&](scalar type, std::uint32_t /*offset*/) { found = next++ == slot ? stored_type(type) : found; });
+    owner->type->each_leaf(
+        [&](scalar type, std::uint32_t /*offset*/) { found = next++ == slot ? stored_type(type) : found; });
     return found;
   }
 
@@ -135,7 +139,9 @@ constexpr bool uses_groups(table_view code) {
 /// Each array in shared or in a thread's memory starts at a multiple of this.
 inline constexpr std::size_t array_alignment = 16;
 
-constexpr std::size_t padded(std::size_t bytes) { return (bytes + array_alignment - 1) / array_alignment * array_alignment; }
+constexpr std::size_t padded(std::size_t bytes) {
+  return (bytes + array_alignment - 1) / array_alignment * array_alignment;
+}
 
 /// The bytes that the table's `shared` or `local` arrays take.
 constexpr std::size_t bytes_of(table_view code, opcode op) {

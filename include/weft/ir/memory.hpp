@@ -56,11 +56,11 @@ constexpr value atomic(atomic_form form, value place, value operand) { return at
 /// Why a kernel's check can fail. It fits 32 bits, and that of a zero divisor is the low bits of `zero_divisor`.
 struct cause {
   enum kind : std::uint8_t {
-    element,       ///< this and the next three have a parameter's position as their detail
+    element,  ///< this and the next three have a parameter's position as their detail
     row,
     column,
     sized_shared,
-    shared,        ///< this and the next three have a length as their detail
+    shared,  ///< this and the next three have a length as their detail
     local,
     table,
     field,
@@ -73,7 +73,9 @@ struct cause {
   std::uint32_t detail = 0;
   bool index_is_unsigned = false;
 
-  [[nodiscard]] constexpr bits immediate() const { return bits{what} << 28 | to_bits(index_is_unsigned) << 27 | detail; }
+  [[nodiscard]] constexpr bits immediate() const {
+    return bits{what} << 28 | to_bits(index_is_unsigned) << 27 | detail;
+  }
   static constexpr cause of(bits immediate) {
     return {static_cast<kind>(immediate >> 28 & 15), static_cast<std::uint32_t>(immediate & most_detail),
             (immediate >> 27 & 1) != 0};

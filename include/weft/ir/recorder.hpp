@@ -145,7 +145,7 @@ class recorder {
 
   // Bare arrays, because std::vector takes several times as many steps of constant evaluation.
   instruction* code_ = nullptr;
-  id* links_ = nullptr;     ///< one more than the next instruction in the same bucket; for a block, the block around it
+  id* links_ = nullptr;  ///< one more than the next instruction in the same bucket; for a block, the block around it
   bool* hidden_ = nullptr;
   id heads_[buckets] = {};  ///< one more than the newest instruction in each bucket
   id size_ = 0;

@@ -7,12 +7,14 @@
 #include <string>
 
 namespace weft {
-/// Holds any kernel whose parameters after the thread are these, such as `any_kernel<in<float>, out<float>>`. It has the
-/// members of `listed_kernel`, but checks arguments during compilation. One that holds nothing throws when it is used.
+/// Holds any kernel whose parameters after the thread are these, such as `any_kernel<in<float>, out<float>>`. It has
+/// the members of `listed_kernel`, but checks arguments during compilation. One that holds nothing throws when it is
+/// used.
 template <detail::simt::parameter... Parameters>
 class any_kernel {
   template <class... Arguments>
-  static constexpr bool suits = detail::simt::suit(static_cast<std::tuple<Parameters...>*>(nullptr), static_cast<std::tuple<Arguments...>*>(nullptr));
+  static constexpr bool suits = detail::simt::suit(static_cast<std::tuple<Parameters...>*>(nullptr),
+                                                   static_cast<std::tuple<Arguments...>*>(nullptr));
 
  public:
   constexpr any_kernel() = default;
@@ -21,9 +23,12 @@ class any_kernel {
   explicit any_kernel(listed_kernel kernel) : held_(kernel) {
     const auto given = detail::kernel_access::program_of(kernel).source.parameters;
     const auto& wanted = detail::simt::signature<Parameters...>::parameters;
-    const auto same = [](const auto& a, const auto& b) { return a.kind == b.kind && a.dimensions == b.dimensions && *a.type == *b.type; };
+    const auto same = [](const auto& a, const auto& b) {
+      return a.kind == b.kind && a.dimensions == b.dimensions && *a.type == *b.type;
+    };
     if (!std::equal(given.begin(), given.end(), wanted.begin(), wanted.end(), same))
-      detail::fail("the kernel ", kernel.signature(), " does not have the parameters ", detail::signature_of({"", wanted, {}, {}, {}}));
+      detail::fail("the kernel ", kernel.signature(), " does not have the parameters ",
+                   detail::signature_of({"", wanted, {}, {}, {}}));
   }
 
   /// For a kernel that is known to have these parameters.

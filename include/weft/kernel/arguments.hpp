@@ -21,7 +21,9 @@ struct argument_traits<Given, Plain> {
   using type = Plain;
   static constexpr bool valid = true, is_writable = false;
   static constexpr unsigned dimensions = 0;
-  static given_argument of(const Plain& value) { return {&described<Plain>::type, 0, false, borrowed_array(&value, 1, sizeof(value))}; }
+  static given_argument of(const Plain& value) {
+    return {&described<Plain>::type, 0, false, borrowed_array(&value, 1, sizeof(value))};
+  }
 };
 
 template <class Given, class Plain>
@@ -30,7 +32,9 @@ struct argument_traits<Given, Plain> {
   using type = item_of<Given>;
   static constexpr bool valid = storable<type>, is_writable = writable_array<Given>;
   static constexpr unsigned dimensions = 1;
-  static given_argument of(Given&& elements) { return {&described<type>::type, 1, is_writable, readable(std::forward<Given>(elements))}; }
+  static given_argument of(Given&& elements) {
+    return {&described<type>::type, 1, is_writable, readable(std::forward<Given>(elements))};
+  }
 };
 
 template <class Given, class T>
@@ -56,8 +60,9 @@ constexpr fit fit_of() {
     using wanted_type = typename parameter_traits<Parameter>::type;
     constexpr const ir::parameter& wanted = parameter_traits<Parameter>::description;
     // Enums, and records that look alike, differ only in C++.
-    constexpr bool converts = wanted.is_array() ? std::same_as<type, wanted_type> || (std::integral<type> && std::integral<wanted_type>)
-                                                : wanted.kind == ir::role::shared || std::is_convertible_v<type, wanted_type>;
+    constexpr bool converts =
+        wanted.is_array() ? std::same_as<type, wanted_type> || (std::integral<type> && std::integral<wanted_type>)
+                          : wanted.kind == ir::role::shared || std::is_convertible_v<type, wanted_type>;
     if (!converts || !accepts(wanted, described<type>::type, traits::dimensions, true)) return fit::type;
     return accepts(wanted, described<type>::type, traits::dimensions, traits::is_writable) ? fit::good : fit::constness;
   }
@@ -65,10 +70,12 @@ constexpr fit fit_of() {
 
 template <fit How>
 constexpr void require_fit() {
-  static_assert(How != fit::count, "A kernel is called with a weft::grid, and then one argument for each parameter after the thread.");
-  static_assert(How != fit::type,
-                "An argument does not suit its parameter; give an array a buffer or a range of its very element type, one "
-                "of two dimensions a weft::matrix, a weft::shared its length, and an arg of an integer no float.");
+  static_assert(How != fit::count,
+                "A kernel is called with a weft::grid, and then one argument for each parameter after the thread.");
+  static_assert(
+      How != fit::type,
+      "An argument does not suit its parameter; give an array a buffer or a range of its very element type, one "
+      "of two dimensions a weft::matrix, a weft::shared its length, and an arg of an integer no float.");
   static_assert(How != fit::constness,
                 "An out or inout argument is a buffer, a std::span or a named contiguous container, and is not const; "
                 "drop the const, or declare the parameter weft::in.");

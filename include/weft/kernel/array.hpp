@@ -27,7 +27,8 @@ struct layout {
 /// `Role` tells apart what a parameter is given; the arrays that a kernel declares itself have that of `shared`.
 template <storable T, unsigned Dimensions, ir::role Role>
 class array {
-  static_assert(Dimensions == 1 || Dimensions == 2, "An array has one dimension or two; flatten the others into its index.");
+  static_assert(Dimensions == 1 || Dimensions == 2,
+                "An array has one dimension or two; flatten the others into its index.");
   using kind = elements<Role != ir::role::in>;
 
  public:
@@ -35,24 +36,26 @@ class array {
 
   constexpr explicit array(const layout& where) : where_(where) {}
 
-  /// Reads the element now, or stores to it if it is assigned to in place. An index out of bounds makes the launch throw.
+  /// Reads the element now, or stores to it if it is assigned to in place. An index out of bounds makes the launch
+  /// throw.
   template <class Index>
   constexpr weft_object<kind, T> operator[](Index&& index) const {
-    expr::refuse(Dimensions == 1 ? nullptr : &state(), require_dimensions<Dimensions == 1>);
-    const auto [position, inside] = check_index(state(), std::forward<Index>(index), where_.columns, where_.column_fault);
+    expr::refuse(Dimensions == 1 ? nullptr : &state(), require_dimensions < Dimensions == 1 >);
+    const auto [position, inside] =
+        check_index(state(), std::forward<Index>(index), where_.columns, where_.column_fault);
     return at(is_argument() ? position : ir::convert(scalar::i32, position), inside);
   }
 
   /// The same for two dimensions. Each index is checked on its own.
   template <class Row, class Column>
   constexpr weft_object<kind, T> operator()(Row&& row, Column&& column) const {
-    expr::refuse(Dimensions == 2 ? nullptr : &state(), require_dimensions<Dimensions == 2>);
+    expr::refuse(Dimensions == 2 ? nullptr : &state(), require_dimensions < Dimensions == 2 >);
     if constexpr (Dimensions != 2) return (*this)[0];
     const checked_index y = check_index(state(), std::forward<Row>(row), where_.rows, where_.row_fault);
     const checked_index x = check_index(state(), std::forward<Column>(column), where_.columns, where_.column_fault);
     const ir::value before = ir::convert(where_.stride.type, y.index) * where_.stride;
-    const ir::value index =
-        is_argument() ? state().into.emit(opcode::flat, scalar::i64, before, x.index) : before + ir::convert(scalar::i32, x.index);
+    const ir::value index = is_argument() ? state().into.emit(opcode::flat, scalar::i64, before, x.index)
+                                          : before + ir::convert(scalar::i32, x.index);
     return at(index, y.inside & x.inside);
   }
 
@@ -89,7 +92,8 @@ class array {
 
 /// Where a shared array, a thread's own or a table is, given what declares it. `rows` is 0 if it has one dimension.
 template <storable T>
-constexpr layout fixed_layout(recording& state, ir::value declared, ir::cause::kind what, std::size_t rows, std::size_t columns) {
+constexpr layout fixed_layout(recording& state, ir::value declared, ir::cause::kind what, std::size_t rows,
+                              std::size_t columns) {
   const auto number = [&](std::size_t count) { return state.into.constant(static_cast<int>(count)); };
   const ir::value length = what == ir::cause::table ? ir::value{} : number(rows == 0 ? columns : rows * columns);
   return {{.state = &state, .array = declared, .element_size = sizeof(T), .length = length},
@@ -108,15 +112,18 @@ template <class T, unsigned Dimensions, ir::role Role>
 struct parameter_traits<array<T, Dimensions, Role>> {
   using type = T;
   static constexpr bool is_shared = Role == ir::role::shared;
-  static constexpr ir::parameter description{Role, &described<T>::type, Dimensions, 0, is_shared ? 2 : 2 * Dimensions - 1};
+  static constexpr ir::parameter description{Role, &described<T>::type, Dimensions, 0,
+                                             is_shared ? 2 : 2 * Dimensions - 1};
 
   static constexpr array<T, Dimensions, Role> make(recording& state, unsigned position, unsigned slot) {
     const auto given = [&](scalar type, unsigned k) { return state.into.leaf(opcode::given, type, slot + k); };
     const opcode op = is_shared ? opcode::sized_shared : Role == ir::role::in ? opcode::input : opcode::output;
-    layout where{{.state = &state, .array = state.into.leaf(op, word_of<T>, is_shared ? slot + 1 : position), .element_size = sizeof(T)}};
+    layout where{{.state = &state,
+                  .array = state.into.leaf(op, word_of<T>, is_shared ? slot + 1 : position),
+                  .element_size = sizeof(T)}};
     if constexpr (Dimensions == 2) {
-      where = {where.start, given(scalar::i32, 0), given(scalar::i32, 1), given(scalar::i64, 2), {ir::cause::row, position},
-               {ir::cause::column, position}};
+      where = {where.start,           given(scalar::i32, 0),      given(scalar::i32, 1),
+               given(scalar::i64, 2), {ir::cause::row, position}, {ir::cause::column, position}};
     } else {
       where.columns = given(is_shared ? scalar::i32 : scalar::i64, 0);
       where.column_fault = {is_shared ? ir::cause::sized_shared : ir::cause::element, position};
@@ -146,7 +153,8 @@ concept parameter = requires { parameter_traits<T>::description; };
 }  // namespace weft::detail::simt
 
 namespace weft {
-/// A kernel's parameter: an array that it only reads. It is given a buffer or a range or, with two dimensions, a `matrix`.
+/// A kernel's parameter: an array that it only reads. It is given a buffer or a range or, with two dimensions, a
+/// `matrix`.
 template <detail::storable T, unsigned Dimensions = 1>
 using in = detail::simt::array<T, Dimensions, detail::ir::role::in>;
 

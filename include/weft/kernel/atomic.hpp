@@ -9,14 +9,16 @@
 namespace weft::detail::simt {
 template <bool IsInPlace>
 constexpr void require_atomic_target() {
-  static_assert(IsInPlace, "An atomic acts on an element that is written out in place; write weft::atomic_add(a[i], value).");
+  static_assert(IsInPlace,
+                "An atomic acts on an element that is written out in place; write weft::atomic_add(a[i], value).");
 }
 
 template <bool IsSupported>
 constexpr void require_atomic_type() {
-  static_assert(IsSupported,
-                "Atomics take integers of 32 or 64 bits, and all but the bit operations take float and double; give the "
-                "array one of those types.");
+  static_assert(
+      IsSupported,
+      "Atomics take integers of 32 or 64 bits, and all but the bit operations take float and double; give the "
+      "array one of those types.");
 }
 
 template <class Target, bool IsWritable>
@@ -33,7 +35,8 @@ constexpr auto atomic(Target&& target, [[maybe_unused]] const auto& operand, [[m
     expr::refuse(&state, require_writable<never<Target>>);
   } else if constexpr (!element_in_place<Target, true>) {
     expr::refuse(&state, require_atomic_target<never<Target>>);
-  } else if constexpr (!std::is_arithmetic_v<plain_of<Target>> || sizeof(type) < 4 || (on_bits && std::floating_point<type>)) {
+  } else if constexpr (!std::is_arithmetic_v<plain_of<Target>> || sizeof(type) < 4 ||
+                       (on_bits && std::floating_point<type>)) {
     expr::refuse(&state, require_atomic_type<never<Target>>);
   } else {
     const opcode array = definition(state.into.operand(target.weft_place, 0)).op;
@@ -63,10 +66,10 @@ concept has_unnamed_result = (is_unnamed_result<Operands> || ...);
 }  // namespace weft::detail::simt
 
 namespace weft {
-#define WEFT_ATOMIC(name, what)                                                                                      \
-  template <detail::simt::object Target, detail::expr::operand Operand>                                              \
-  constexpr auto name(Target&& target, const Operand& operand, memory_order order = memory_order::relaxed,           \
-                      memory_scope scope = memory_scope::device) {                                                   \
+#define WEFT_ATOMIC(name, what)                                                                                    \
+  template <detail::simt::object Target, detail::expr::operand Operand>                                            \
+  constexpr auto name(Target&& target, const Operand& operand, memory_order order = memory_order::relaxed,         \
+                      memory_scope scope = memory_scope::device) {                                                 \
     return detail::simt::atomic<detail::ir::update::what>(std::forward<Target>(target), operand, 0, order, scope); \
   }
 
@@ -84,13 +87,16 @@ WEFT_ATOMIC(atomic_exchange, exchange)
 /// Stores `desired` if the element has the bits of `expected`. It has succeeded if the old value has them.
 template <detail::simt::object Target, detail::expr::operand Expected, detail::expr::operand Desired>
 constexpr auto atomic_compare_exchange(Target&& target, const Expected& expected, const Desired& desired,
-                                       memory_order order = memory_order::relaxed, memory_scope scope = memory_scope::device) {
-  return detail::simt::atomic<detail::ir::update::compare_exchange>(std::forward<Target>(target), desired, expected, order, scope);
+                                       memory_order order = memory_order::relaxed,
+                                       memory_scope scope = memory_scope::device) {
+  return detail::simt::atomic<detail::ir::update::compare_exchange>(std::forward<Target>(target), desired, expected,
+                                                                    order, scope);
 }
 
 /// The element's value.
 template <detail::simt::object Target>
-[[nodiscard]] constexpr auto atomic_load(Target&& target, memory_order order = memory_order::relaxed, memory_scope scope = memory_scope::device) {
+[[nodiscard]] constexpr auto atomic_load(Target&& target, memory_order order = memory_order::relaxed,
+                                         memory_scope scope = memory_scope::device) {
   return detail::simt::atomic<detail::ir::update::load>(std::forward<Target>(target), 0, 0, order, scope);
 }
 
@@ -98,26 +104,27 @@ template <detail::simt::object Target>
 template <detail::simt::object Target, detail::expr::operand Value>
 constexpr void atomic_store(Target&& target, const Value& value, memory_order order = memory_order::relaxed,
                             memory_scope scope = memory_scope::device) {
-  static_cast<void>(detail::simt::atomic<detail::ir::update::store>(std::forward<Target>(target), value, 0, order, scope));
+  static_cast<void>(
+      detail::simt::atomic<detail::ir::update::store>(std::forward<Target>(target), value, 0, order, scope));
 }
 
 // The operators take constant references, which cannot tell a name from a temporary. These overloads can.
-#define WEFT_REFUSE_UNARY(symbol)                                                                  \
-  template <detail::simt::has_unnamed_result A>                                                    \
-  constexpr auto operator symbol(A&& a) {                                                          \
-    return detail::simt::despite_unnamed([](const auto& x) { return symbol x; }, a);               \
+#define WEFT_REFUSE_UNARY(symbol)                                                    \
+  template <detail::simt::has_unnamed_result A>                                      \
+  constexpr auto operator symbol(A&& a) {                                            \
+    return detail::simt::despite_unnamed([](const auto& x) { return symbol x; }, a); \
   }
-#define WEFT_REFUSE(symbol)                                                                                      \
-  template <class A, class B>                                                                                    \
-    requires detail::simt::has_unnamed_result<A, B>                                                              \
-  constexpr auto operator symbol(A&& a, B&& b) {                                                                 \
-    return detail::simt::despite_unnamed([](const auto& x, const auto& y) { return x symbol y; }, a, b);         \
+#define WEFT_REFUSE(symbol)                                                                              \
+  template <class A, class B>                                                                            \
+    requires detail::simt::has_unnamed_result<A, B>                                                      \
+  constexpr auto operator symbol(A&& a, B&& b) {                                                         \
+    return detail::simt::despite_unnamed([](const auto& x, const auto& y) { return x symbol y; }, a, b); \
   }
-#define WEFT_REFUSE_CALL(name)                                                                                   \
-  template <class... Operands>                                                                                   \
-    requires detail::simt::has_unnamed_result<Operands...>                                                       \
-  constexpr auto name(Operands&&... operands) {                                                                  \
-    return detail::simt::despite_unnamed([](const auto&... each) { return weft::name(each...); }, operands...);  \
+#define WEFT_REFUSE_CALL(name)                                                                                  \
+  template <class... Operands>                                                                                  \
+    requires detail::simt::has_unnamed_result<Operands...>                                                      \
+  constexpr auto name(Operands&&... operands) {                                                                 \
+    return detail::simt::despite_unnamed([](const auto&... each) { return weft::name(each...); }, operands...); \
   }
 // clang-format off
 WEFT_REFUSE_UNARY(-) WEFT_REFUSE_UNARY(~) WEFT_REFUSE_UNARY(!)

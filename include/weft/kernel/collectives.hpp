@@ -32,8 +32,10 @@ constexpr auto declare_array(recording& state, opcode op) {
   static_assert(length > 0 && length * sizeof(T) <= ir::cause::most_detail,
                 "A kernel's own array has at least one element and under 128 MiB; pass a larger one as an argument.");
   const ir::value declared = state.into.leaf(op, word_of<T>, length * sizeof(T) / size_of(word_of<T>));
-  return array<T, Rows == 0 ? 1 : 2, ir::role::shared>(
-      fixed_layout<T>(state, declared, op == opcode::shared ? ir::cause::shared : ir::cause::local, Rows, Columns));
+  return array < T, Rows == 0 ? 1 : 2,
+         ir::role::shared >
+             (fixed_layout<T>(state, declared, op == opcode::shared ? ir::cause::shared : ir::cause::local, Rows,
+                              Columns));
 }
 
 constexpr ir::value threads_in_group(recording& state) {
@@ -50,7 +52,9 @@ class sub_group_of {
   constexpr explicit sub_group_of(recording& state) : state_(&state) {}
 
   /// This thread's number within its sub-group.
-  [[nodiscard]] constexpr expr::value<int> lane() const { return {*state_, ir::rank_in_group(state_->into) & (size - 1)}; }
+  [[nodiscard]] constexpr expr::value<int> lane() const {
+    return {*state_, ir::rank_in_group(state_->into) & (size - 1)};
+  }
 
   /// The sub-group's number within its group.
   [[nodiscard]] constexpr expr::value<int> id() const {
@@ -124,7 +128,9 @@ class sub_group_of {
     return assembled<values, plain_of<Object>>(*state_, flattened<plain_of<Object>>(*state_, changing));
   }
 
-  [[nodiscard]] constexpr ir::value number(const auto& operand) const { return ir::cast(scalar::i32, state_->lower(operand)); }
+  [[nodiscard]] constexpr ir::value number(const auto& operand) const {
+    return ir::cast(scalar::i32, state_->lower(operand));
+  }
 
   [[nodiscard]] constexpr int checked(int width) const {
     if (width < 1 || width > size || !std::has_single_bit(to_bits(width))) state_->note(mistake::shuffle_width);
@@ -173,7 +179,8 @@ class group_of {
 
   /// `first`, combined with the values of the threads before this one.
   template <class Own, class First = int, class Operation = plus>
-  [[nodiscard]] constexpr total_of<Own> exclusive_scan(const Own& own, const First& first = 0, Operation operation = {}) const {
+  [[nodiscard]] constexpr total_of<Own> exclusive_scan(const Own& own, const First& first = 0,
+                                                       Operation operation = {}) const {
     const sub_group_of sub_group(*state_);
     const control t(*state_);
     const auto parts = scan(own, operation);
@@ -206,7 +213,8 @@ class group_of {
     const sub_group_of sub_group(*state_);
     const control t(*state_);
     const auto within = sub_group.inclusive_scan(own, operation);
-    const auto totals = declare_array<plain_of<decltype(within)>, 0, ir::largest_group / ir::sub_group_size>(*state_, opcode::shared);
+    const auto totals =
+        declare_array<plain_of<decltype(within)>, 0, ir::largest_group / ir::sub_group_size>(*state_, opcode::shared);
     const expr::value<int> last_lane(*state_, sub_group.present() - 1), threads(*state_, threads_in_group(*state_));
     t.if_(sub_group.lane() == last_lane, [&] { totals[sub_group.id()] = within; });
     t.barrier();

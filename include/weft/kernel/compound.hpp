@@ -4,11 +4,11 @@
 #include <weft/kernel/object.hpp>
 
 namespace weft {
-#define WEFT_COMPOUND(compound, symbol)                                    \
-  template <detail::simt::object Target, class Operand>                    \
+#define WEFT_COMPOUND(compound, symbol)                                       \
+  template <detail::simt::object Target, class Operand>                       \
   constexpr void operator compound(Target&& target, const Operand& operand) { \
-    const auto result = target symbol operand;                             \
-    std::forward<Target>(target) = result;                                 \
+    const auto result = target symbol operand;                                \
+    std::forward<Target>(target) = result;                                    \
   }
 
 WEFT_COMPOUND(+=, +)

@@ -103,7 +103,8 @@ class control {
     using type = expr::arithmetic_type<First, Limit>;
     if constexpr (std::integral<type>) {
       const ir::value start = as<type>(first), end = as<type>(limit);
-      const ir::value counter = state_->into.emit(opcode::begin_for, start.type, start, end, ir::constant_like(start, 1));
+      const ir::value counter =
+          state_->into.emit(opcode::begin_for, start.type, start, end, ir::constant_like(start, 1));
       state_->loop(counter, [&] { run_body(*state_, body, expr::value<type>(*state_, counter)); });
     } else {
       expr::refuse(state_, require_integer_range<never<Body>>);

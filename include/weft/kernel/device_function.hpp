@@ -12,7 +12,8 @@ class exported_function;
 template <name_text Name, element Result, element... Parameters, class Body>
 class exported_function<Name, Result(Parameters...), Body> {
   static constexpr bool takes_thread = std::invocable<const Body&, thread, arg<Parameters>...>;
-  static constexpr bool is_callable = std::default_initializable<Body> && (takes_thread || std::invocable<const Body&, arg<Parameters>...>);
+  static constexpr bool is_callable =
+      std::default_initializable<Body> && (takes_thread || std::invocable<const Body&, arg<Parameters>...>);
   static_assert(is_callable,
                 "A device function is a lambda that captures nothing, and takes an auto for each parameter of its "
                 "signature, after a weft::thread if it needs one.");
@@ -46,7 +47,8 @@ class exported_function<Name, Result(Parameters...), Body> {
 
   /// For the export of several kernels and functions to one file.
   static ir::written_kernel written() {
-    if constexpr (written_by<author>::is_sound()) return written_by<author>::template described<options<false, true>>(Name.view(), author::parameters);
+    if constexpr (written_by<author>::is_sound())
+      return written_by<author>::template described<options<false, true>>(Name.view(), author::parameters);
     else return {};
   }
 };

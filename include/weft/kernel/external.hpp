@@ -27,7 +27,8 @@ class external<Result(Arguments...)> : public detail::ir::external_function {
   };
 
   constexpr explicit external(const definition& given)
-      : external_function{given.name, given.cuda, given.opencl, sizeof...(Arguments), given.pure, call_on_cpu}, cpu_(&given.cpu) {}
+      : external_function{given.name, given.cuda, given.opencl, sizeof...(Arguments), given.pure, call_on_cpu},
+        cpu_(&given.cpu) {}
 
  private:
   static detail::bits call_on_cpu(const external_function& self, [[maybe_unused]] const detail::bits* arguments) {

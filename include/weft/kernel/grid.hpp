@@ -16,7 +16,8 @@ concept count = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
 template <count Count>
 std::uint32_t checked_extent(const char* what, Count given, int least) {
   constexpr int most = std::numeric_limits<int>::max();
-  if (std::cmp_less(+given, least) || std::cmp_greater(+given, most)) fail(what, " is from ", least, " to ", most, ", not ", +given);
+  if (std::cmp_less(+given, least) || std::cmp_greater(+given, most))
+    fail(what, " is from ", least, " to ", most, ", not ", +given);
   return static_cast<std::uint32_t>(given);
 }
 
@@ -43,7 +44,9 @@ class grid {
  private:
   friend detail::grid_access;
 
-  static detail::ir::extents extents(const char* what, int least, auto... sizes) { return {detail::checked_extent(what, sizes, least)...}; }
+  static detail::ir::extents extents(const char* what, int least, auto... sizes) {
+    return {detail::checked_extent(what, sizes, least)...};
+  }
 
   detail::ir::extents size_;
   detail::ir::extents group_{};

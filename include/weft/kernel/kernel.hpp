@@ -32,7 +32,8 @@ struct kernel_body<Body, void (Body::*)(Thread, Parameters...) const> : signatur
     const ir::instruction* const code = state.into.code().data();
     for (ir::id i = state.into.size(); i-- > 0;) {
       const bool stores = code[i].op == opcode::put || code[i].op == opcode::atomic;
-      if (code[i].op == opcode::call || (stores && code[code[code[i].operands[0]].operands[0]].op == opcode::output)) return;
+      if (code[i].op == opcode::call || (stores && code[code[code[i].operands[0]].operands[0]].op == opcode::output))
+        return;
     }
     state.note(mistake::no_effect);
   }
@@ -41,10 +42,13 @@ struct kernel_body<Body, void (Body::*)(Thread, Parameters...) const> : signatur
 template <class Body>
 constexpr bool is_kernel() {
   constexpr bool captures = !std::is_empty_v<Body> || !std::default_initializable<Body>;
-  static_assert(!captures, "A kernel captures nothing, because it is recorded during compilation; pass each value as a weft::arg.");
-  static_assert(captures || kernel_body<Body>::valid,
-                "A kernel is a lambda that returns nothing, and takes a weft::thread and then only weft::in, out, inout, "
-                "arg and shared parameters, none of them auto.");
+  static_assert(
+      !captures,
+      "A kernel captures nothing, because it is recorded during compilation; pass each value as a weft::arg.");
+  static_assert(
+      captures || kernel_body<Body>::valid,
+      "A kernel is a lambda that returns nothing, and takes a weft::thread and then only weft::in, out, inout, "
+      "arg and shared parameters, none of them auto.");
   if constexpr (captures || !kernel_body<Body>::valid) return false;
   else return written_by<kernel_body<Body>>::is_sound();
 }
@@ -62,12 +66,13 @@ class program_of {
     return all;
   }();
   static inline constinit std::atomic<std::uint64_t> serial = 0;
-  static constexpr kernel_program program{written_by<author>::template described<Options>(Name.view(), author::parameters),
-                                          uses,
-                                          ir::uses_groups(code::view),
-                                          ir::bytes_of(code::view, opcode::shared),
-                                          cpu::kernel_backend<code, Options::fast_math>::run,
-                                          &serial};
+  static constexpr kernel_program program{
+      written_by<author>::template described<Options>(Name.view(), author::parameters),
+      uses,
+      ir::uses_groups(code::view),
+      ir::bytes_of(code::view, opcode::shared),
+      cpu::kernel_backend<code, Options::fast_math>::run,
+      &serial};
   static inline const enrolment enrolled{program, !Options::fast_math && !Options::unchecked};
 
  public:

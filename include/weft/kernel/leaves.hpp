@@ -11,7 +11,8 @@ struct values {
 
   template <element T>
   struct leaf : expression<expr::recorded<T>> {
-    constexpr leaf(values& source, std::uint32_t /*offset*/) : expression<expr::recorded<T>>{{&source.state, source.next++->index}} {}
+    constexpr leaf(values& source, std::uint32_t /*offset*/)
+        : expression<expr::recorded<T>>{{&source.state, source.next++->index}} {}
     [[nodiscard]] constexpr expr::recorded<T> weft_now() const { return this->node; }
   };
 };
@@ -25,7 +26,8 @@ struct variables {
   struct leaf : expression<expr::recorded<T>> {
     constexpr leaf(variables& source, std::uint32_t /*offset*/)
         : expression<expr::recorded<T>>{{&source.state, source.state.declare(*source.next++)}} {}
-    constexpr leaf(const leaf& other) : expression<expr::recorded<T>>{{other.node.owner, other.state().declare(other.read())}} {}
+    constexpr leaf(const leaf& other)
+        : expression<expr::recorded<T>>{{other.node.owner, other.state().declare(other.read())}} {}
     leaf& operator=(const leaf&) = delete;
 
     [[nodiscard]] constexpr expr::recorded<T> weft_now() const { return {this->node.owner, read().index}; }
@@ -42,13 +44,15 @@ struct site {
   recording* state = nullptr;
   ir::value array = {}, index = {}, inside = {};
   std::uint32_t element_size = 0;
-  /// Set for shared arrays and a thread's own. They keep each scalar of a record in an array of its own, of this length.
+  /// Set for shared arrays and a thread's own. They keep each scalar of a record in an array of its own, of this
+  /// length.
   ir::value length = {};
   ir::value further = {};  ///< if set, bytes to add to each offset
 
   [[nodiscard]] constexpr ir::value place(scalar type, std::uint32_t offset) const {
     const unsigned size = size_of(type);
-    if (length.owner == nullptr && further.owner == nullptr) return ir::place_in(array, index, inside, type, {element_size, offset});
+    if (length.owner == nullptr && further.owner == nullptr)
+      return ir::place_in(array, index, inside, type, {element_size, offset});
     ir::value skipped = state->into.constant(static_cast<int>(offset / size));
     if (further.owner != nullptr) skipped = skipped + (further >> std::countr_zero(size));
     if (length.owner != nullptr) {
@@ -67,7 +71,8 @@ struct elements : site {
   struct leaf : expression<expr::recorded<T>> {
     ir::value weft_place;
 
-    constexpr leaf(const elements& source, std::uint32_t offset) : leaf(*source.state, source.place(stored_type(scalar_of<T>), offset)) {}
+    constexpr leaf(const elements& source, std::uint32_t offset)
+        : leaf(*source.state, source.place(stored_type(scalar_of<T>), offset)) {}
 
     [[nodiscard]] constexpr expr::recorded<T> weft_now() const { return this->node; }
     constexpr void weft_store(ir::value next_value) const { ir::put(weft_place, ir::stored(next_value)); }
@@ -114,7 +119,8 @@ constexpr checked_index check_index(recording& state, Index&& given, ir::value s
   if constexpr (is_unnamed_result<Index>) expr::refuse(&state, require_named_result<never<Index>>);
   ir::value index = state.into.constant(0);
   if constexpr (!expr::operand<type>) expr::refuse(&state, require_integer_index<never<Index>>);
-  else if constexpr (std::floating_point<expr::type_of<type>>) expr::refuse(&state, require_integer_index<never<Index>>);
+  else if constexpr (std::floating_point<expr::type_of<type>>)
+    expr::refuse(&state, require_integer_index<never<Index>>);
   else index = ir::narrowest(ir::stored(state.lower(given)));
 
   why.index_is_unsigned = index.type == scalar::u64;

@@ -15,7 +15,8 @@ namespace detail {
 struct kernel_access;
 }
 
-/// A kernel whose parameters are known only at run time. It is valid while the library that defines the kernel is loaded.
+/// A kernel whose parameters are known only at run time. It is valid while the library that defines the kernel is
+/// loaded.
 class listed_kernel {
  public:
   [[nodiscard]] std::string_view name() const { return program().source.name; }
@@ -40,7 +41,9 @@ class listed_kernel {
   [[nodiscard]] listed_kernel on(device target) const { return {what_, detail::placement(target)}; }
 
   /// A translation unit that needs nothing else. Throws if an external function has no source in that language.
-  [[nodiscard]] std::string source(dialect language) const { return detail::exported_source(program().source, language); }
+  [[nodiscard]] std::string source(dialect language) const {
+    return detail::exported_source(program().source, language);
+  }
 
  private:
   friend detail::kernel_access;
@@ -64,10 +67,12 @@ struct detail::kernel_access {
   /// Each source file has its own copy of a kernel that is not `inline`.
   static bool are_copies(const ir::written_kernel& a, const ir::written_kernel& b) {
     const auto same = [](const ir::attachment& x, const ir::attachment& y) {
-      if (x.function != nullptr || y.function != nullptr) return x.function != nullptr && y.function != nullptr && x.function->name == y.function->name;
+      if (x.function != nullptr || y.function != nullptr)
+        return x.function != nullptr && y.function != nullptr && x.function->name == y.function->name;
       return x.size == y.size && *x.type == *y.type && std::memcmp(x.address, y.address, x.size * x.type->size) == 0;
     };
-    return signature_of(a) == signature_of(b) && std::equal(a.code.begin(), a.code.end(), b.code.begin(), b.code.end()) &&
+    return signature_of(a) == signature_of(b) &&
+           std::equal(a.code.begin(), a.code.end(), b.code.begin(), b.code.end()) &&
            std::equal(a.attachments.begin(), a.attachments.end(), b.attachments.begin(), b.attachments.end(), same);
   }
 };

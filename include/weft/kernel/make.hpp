@@ -20,16 +20,18 @@ inline constexpr bool makes = with_members<Record>([]<class... Members>(Members.
 
 template <bool Fit>
 constexpr void require_fields() {
-  static_assert(Fit,
-                "weft::make takes one value for each listed field, in order, and converts none that could lose a value; "
-                "write weft::cast<T>(value), or 1.0f for a float.");
+  static_assert(
+      Fit,
+      "weft::make takes one value for each listed field, in order, and converts none that could lose a value; "
+      "write weft::cast<T>(value), or 1.0f for a float.");
 }
 
 template <class T>
 constexpr void copy_field(T& target, const auto& source) {
   if constexpr (!array_field<T>) target = source;
   else if constexpr (is_tuple<std::remove_cvref_t<decltype(source)>>)
-    std::apply([&, next = std::size_t{0}](const auto&... each) mutable { (copy_field(target[next++], each), ...); }, source);
+    std::apply([&, next = std::size_t{0}](const auto&... each) mutable { (copy_field(target[next++], each), ...); },
+               source);
   else
     for (std::size_t i = 0; i < fixed_array<T>::size; ++i) copy_field(target[i], source[i]);
 }
@@ -46,7 +48,8 @@ constexpr auto make(const Fields&... fields) {
     return Record{};
   } else if constexpr (!(has_object<Fields> || ...)) {
     Record made{};
-    detail::with_members<Record>([&]<class... Members>(Members...) { (copy_field(made.*Members::pointer, fields), ...); });
+    detail::with_members<Record>(
+        [&]<class... Members>(Members...) { (copy_field(made.*Members::pointer, fields), ...); });
     return made;
   } else {
     recording& state = recording::of(owner_of(std::tie(fields...)));

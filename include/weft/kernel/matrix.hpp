@@ -30,17 +30,21 @@ class matrix {
               detail::checked_extent("the number of a matrix's rows", rows, 0),
               detail::checked_extent("the number of a matrix's columns", columns, 0),
               detail::to_bits(stride)} {
-    if (std::cmp_less(+stride, view_.columns)) detail::fail("a matrix of ", view_.columns, " columns cannot have the stride ", +stride);
-    const detail::uint128 spanned = view_.rows == 0 || view_.columns == 0 ? 0 : detail::uint128{view_.rows - 1} * view_.stride + view_.columns;
+    if (std::cmp_less(+stride, view_.columns))
+      detail::fail("a matrix of ", view_.columns, " columns cannot have the stride ", +stride);
+    const detail::uint128 spanned =
+        view_.rows == 0 || view_.columns == 0 ? 0 : detail::uint128{view_.rows - 1} * view_.stride + view_.columns;
     if (spanned > view_.array.size)
-      detail::fail("a matrix of ", view_.rows, " x ", view_.columns, " with the stride ", view_.stride, " does not fit in ", view_.array.size, " elements");
+      detail::fail("a matrix of ", view_.rows, " x ", view_.columns, " with the stride ", view_.stride,
+                   " does not fit in ", view_.array.size, " elements");
     // A buffer moves as a whole. Of a range, only what the matrix spans is copied, or can overlap.
     if (view_.array.backing == nullptr) view_.array.size = static_cast<std::size_t>(spanned);
   }
 
   template <detail::array_like Elements, detail::count Rows, detail::count Columns>
     requires std::is_convertible_v<detail::matrix_item<Elements>*, T*>
-  matrix(Elements&& elements, Rows rows, Columns columns) : matrix(std::forward<Elements>(elements), rows, columns, columns) {}
+  matrix(Elements&& elements, Rows rows, Columns columns)
+      : matrix(std::forward<Elements>(elements), rows, columns, columns) {}
 
   [[nodiscard]] std::size_t rows() const { return view_.rows; }
   [[nodiscard]] std::size_t columns() const { return view_.columns; }

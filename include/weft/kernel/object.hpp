@@ -68,11 +68,13 @@ constexpr ir::value* flatten(recording& state, const Source& source, ir::value* 
     *out++ = ir::cast(scalar_of<T>, state.lower(source));
   } else if constexpr (array_field<T>) {
     using item = typename fixed_array<T>::item;
-    if constexpr (is_tuple<Source>) std::apply([&](const auto&... each) { ((out = flatten<item>(state, each, out)), ...); }, source);
+    if constexpr (is_tuple<Source>)
+      std::apply([&](const auto&... each) { ((out = flatten<item>(state, each, out)), ...); }, source);
     else
       for (std::size_t i = 0; i < fixed_array<T>::size; ++i) out = flatten<item>(state, source[i], out);
   } else if constexpr (object<Source>) {
-    std::apply([&](const auto&... each) { ((out = flatten<plain_of<decltype(each)>>(state, each, out)), ...); }, source.weft_tie());
+    std::apply([&](const auto&... each) { ((out = flatten<plain_of<decltype(each)>>(state, each, out)), ...); },
+               source.weft_tie());
   } else {
     with_members<T>([&]<class... Members>(Members...) {
       ((out = flatten<typename Members::type>(state, source.*Members::pointer, out)), ...);
@@ -149,7 +151,8 @@ struct weft_body<Kind, T> {
  public:
   weft_object<Kind, item> weft_items[length];
 
-  constexpr weft_body(Kind& source, std::uint32_t offset) : weft_body(source, offset, std::make_index_sequence<length>{}) {}
+  constexpr weft_body(Kind& source, std::uint32_t offset)
+      : weft_body(source, offset, std::make_index_sequence<length>{}) {}
 
   static constexpr int size() { return length; }
 
@@ -223,7 +226,8 @@ constexpr void require_writable() {
 
 template <bool IsMutable>
 constexpr void require_mutable() {
-  static_assert(IsMutable, "This variable is const, or a copy that a lambda made; drop the const, and capture it with [&].");
+  static_assert(IsMutable,
+                "This variable is const, or a copy that a lambda made; drop the const, and capture it with [&].");
 }
 
 template <bool Fits>

@@ -48,10 +48,13 @@ class thread : public detail::simt::control {
   /// A small array of the thread's own, of zeros at first. A copy of the result names the same array.
   template <detail::storable T, std::size_t Length>
   [[nodiscard]] constexpr auto array() const {
-    static_assert(Length * sizeof(T) <= 16384, "A thread's own array has at most 16 KiB; pass a larger one as an argument.");
+    static_assert(Length * sizeof(T) <= 16384,
+                  "A thread's own array has at most 16 KiB; pass a larger one as an argument.");
     const auto made = detail::simt::declare_array<T, 0, Length>(*state_, detail::opcode::local);
     for_(0, int{Length}, [&](auto i) {
-      detail::simt::each_leaf(made[i], [&]<class Leaf>(const Leaf& leaf) { leaf.weft_store(state_->into.constant(typename Leaf::weft_type{})); });
+      detail::simt::each_leaf(made[i], [&]<class Leaf>(const Leaf& leaf) {
+        leaf.weft_store(state_->into.constant(typename Leaf::weft_type{}));
+      });
     });
     return made;
   }
@@ -82,7 +85,8 @@ class thread : public detail::simt::control {
 
   /// Orders this thread's accesses, as the threads of `scope` see them.
   constexpr void fence(memory_order order = memory_order::seq_cst, memory_scope scope = memory_scope::device) const {
-    if (order != memory_order::relaxed) state_->into.leaf(detail::opcode::fence, detail::scalar::boolean, detail::to_bits(scope));
+    if (order != memory_order::relaxed)
+      state_->into.leaf(detail::opcode::fence, detail::scalar::boolean, detail::to_bits(scope));
   }
 
   /// A count that never falls within a thread: nanoseconds on the CPU, and cycles on CUDA. The launch throws on a
@@ -99,7 +103,8 @@ class thread : public detail::simt::control {
 
   /// Calls an external function, with arguments that convert as in an assignment.
   template <class Result, class... Parameters, class... Arguments>
-  constexpr auto call(const external<Result(Parameters...)>& function, [[maybe_unused]] const Arguments&... arguments) const {
+  constexpr auto call(const external<Result(Parameters...)>& function,
+                      [[maybe_unused]] const Arguments&... arguments) const {
     using namespace detail;
     using type = std::conditional_t<std::is_void_v<Result>, int, Result>;
     ir::value list = state_->into.constant(0);
@@ -112,8 +117,9 @@ class thread : public detail::simt::control {
       };
       (append(ir::stored(as<Parameters>(arguments))), ...);
     }
-    const ir::value result = state_->into.emit(function.pure ? opcode::pure_call : opcode::call, stored_type(scalar_of<type>), list, {}, {},
-                                               state_->attach({&function, 0, nullptr, &function}));
+    const ir::value result =
+        state_->into.emit(function.pure ? opcode::pure_call : opcode::call, stored_type(scalar_of<type>), list, {}, {},
+                          state_->attach({&function, 0, nullptr, &function}));
     if constexpr (!std::is_void_v<Result>) return expr::value<type>(*state_, ir::cast(scalar_of<type>, result));
   }
 };

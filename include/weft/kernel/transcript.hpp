@@ -17,7 +17,9 @@ template <std::size_t Size>
 struct name_text {
   char letters[Size] = {};
 
-  constexpr name_text(const char (&text)[Size]) { std::copy_n(text, Size, letters); }  // NOLINT(google-explicit-constructor)
+  constexpr name_text(const char (&text)[Size]) {
+    std::copy_n(text, Size, letters);
+  }  // NOLINT(google-explicit-constructor)
   [[nodiscard]] constexpr std::string_view view() const { return {letters, Size - 1}; }
 };
 
@@ -45,7 +47,8 @@ struct transcript {
   ir::attachment attachments[most_attachments];
   std::size_t attached;
 
-  constexpr explicit transcript(const recording& state) : found(state.first_mistake()), size(state.into.size()), attached(state.attached) {
+  constexpr explicit transcript(const recording& state)
+      : found(state.first_mistake()), size(state.into.size()), attached(state.attached) {
     const ir::instruction* const from = state.into.code().data();
     for (std::size_t i = 0; size <= Capacity && i < size; ++i) code[i] = from[i];
     for (std::size_t i = 0; i < attached; ++i) attachments[i] = state.attachments[i];
@@ -69,10 +72,13 @@ constexpr void report() {
                 "the block, and assign to it inside.");
   static_assert(Found != mistake::no_effect,
                 "This kernel has no effect; store a result to a weft::out or weft::inout parameter.");
-  static_assert(Found != mistake::field_index, "A constant index is outside a record's array field; keep it below the field's size().");
+  static_assert(Found != mistake::field_index,
+                "A constant index is outside a record's array field; keep it below the field's size().");
   static_assert(Found != mistake::shuffle_width, "The width of a shuffle is 1, 2, 4, 8, 16 or 32.");
-  static_assert(Found != mistake::atomic_on_own_array, "No other thread can reach a t.array, so it takes no atomic; write a[i] += value.");
-  static_assert(Found != mistake::too_many_attachments, "A kernel uses at most 64 tables and external functions; join some tables into one.");
+  static_assert(Found != mistake::atomic_on_own_array,
+                "No other thread can reach a t.array, so it takes no atomic; write a[i] += value.");
+  static_assert(Found != mistake::too_many_attachments,
+                "A kernel uses at most 64 tables and external functions; join some tables into one.");
   static_assert(Found != mistake::not_a_function,
                 "An exported device function computes its result from its parameters; pass ids in as values, and leave "
                 "return_, shared memory and barriers to the kernel.");
@@ -105,7 +111,8 @@ class written_by {
   static constexpr ir::table_view view{kept.code, size};
 
   template <bool Unchecked>
-  using code = std::conditional_t<Unchecked, ir::frozen<trusted<ir::frozen<required<written_by>>>>, ir::frozen<required<written_by>>>;
+  using code = std::conditional_t<Unchecked, ir::frozen<trusted<ir::frozen<required<written_by>>>>,
+                                  ir::frozen<required<written_by>>>;
 
   /// Reports any mistake.
   static constexpr bool is_sound() {
@@ -119,7 +126,11 @@ class written_by {
 
   template <class Options>
   static constexpr ir::written_kernel described(std::string_view name, std::span<const ir::parameter> parameters) {
-    return {name, parameters, {kept.attachments, kept.attached}, view, code<Options::unchecked>::view,
+    return {name,
+            parameters,
+            {kept.attachments, kept.attached},
+            view,
+            code<Options::unchecked>::view,
             Options::fast_math ? ir::precision::fast : ir::precision::exact};
   }
 

@@ -21,9 +21,10 @@ inline void update_by_exchange(ir::atomic_form form, ir::value place, ir::value 
   old.set(ir::reinterpret(place.type, ir::atomic({ir::update::load, form.scope}, word, ir::constant_like(word, 0))));
   into.leaf(opcode::begin_loop, scalar::boolean);
   const ir::value expected = old.get();
-  const ir::value next = form.what == ir::update::add
-                             ? expected + operand
-                             : ir::extreme(form.what == ir::update::min ? opcode::lesser : opcode::greater, place.type, expected, operand);
+  const ir::value next =
+      form.what == ir::update::add
+          ? expected + operand
+          : ir::extreme(form.what == ir::update::min ? opcode::lesser : opcode::greater, place.type, expected, operand);
   const ir::value stored = ir::encoding(next);
   const ir::value found = ir::atomic({ir::update::compare_exchange, form.scope}, word, stored, ir::encoding(expected));
   old.set(ir::reinterpret(place.type, found));
@@ -32,7 +33,8 @@ inline void update_by_exchange(ir::atomic_form form, ir::value place, ir::value 
 }
 
 /// Gives the old value, unless it is a store.
-inline ir::value atomic_on(const machine& target, ir::atomic_form form, ir::value place, ir::value operand, ir::value expected) {
+inline ir::value atomic_on(const machine& target, ir::atomic_form form, ir::value place, ir::value operand,
+                           ir::value expected) {
   if (!is_float(place.type) || form.what > ir::update::max) {
     // CUDA has only the extremes of a signed 64-bit integer.
     const bool keeps_type = place.type == scalar::i32 || form.what == ir::update::min || form.what == ir::update::max;

@@ -16,7 +16,9 @@ struct machine {
   /// Whether it has an atomic addition of floats.
   bool adds_floats = false;
 
-  static constexpr machine of(dialect language) { return language == dialect::cuda ? machine{.warp_size = 32, .adds_floats = true} : machine{}; }
+  static constexpr machine of(dialect language) {
+    return language == dialect::cuda ? machine{.warp_size = 32, .adds_floats = true} : machine{};
+  }
 };
 
 /// A group takes a tile of rows at a time, in which each thread has `batches` runs of `run` neighbouring rows.

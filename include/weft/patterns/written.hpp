@@ -24,7 +24,12 @@ constexpr bool uses_dimension(ir::table_view code, bits dimension) {
 class written_kernel_fitter {
  public:
   written_kernel_fitter(ir::table_view code, const ir::written_kernel& written, const machine& target, bool sliced)
-      : code_(code), written_(written), target_(target), sliced_(sliced), mapped_(code.size()), threads_(code, ir::among::group) {
+      : code_(code),
+        written_(written),
+        target_(target),
+        sliced_(sliced),
+        mapped_(code.size()),
+        threads_(code, ir::among::group) {
     const auto is_require = [](const ir::instruction& each) { return each.op == opcode::require; };
     first_require_ = static_cast<ir::id>(std::find_if(code.begin(), code.end(), is_require) - code.begin());
     start();
@@ -90,7 +95,8 @@ class written_kernel_fitter {
       case opcode::require: require(a, b, each.immediate); return {};
       case opcode::put: ir::when(guard_of(a), [&] { ir::put(unguarded(a), b); }); return {};
       case opcode::atomic: return atomic(ir::atomic_form::of(each), a, b, c);
-      case opcode::loop_while: return ir::unary(each.op, may_run_away(open_.back()) ? a & !has_faulted(open_.back()) : a);
+      case opcode::loop_while:
+        return ir::unary(each.op, may_run_away(open_.back()) ? a & !has_faulted(open_.back()) : a);
       case opcode::begin_for:
         if (may_run_away(i) && !is_convergent(i) && !ir::is_constant(b))
           return into.emit(each.op, each.type, a, ir::select(faulted_->get(), a, b), c);

@@ -26,12 +26,14 @@ inline std::string to_text(const ir::parameter& each) {
 
 inline std::string signature_of(const ir::written_kernel& kernel) {
   std::string text = concat(kernel.name, "(");
-  for (const ir::parameter& each : kernel.parameters) text += concat(&each == kernel.parameters.data() ? "" : ", ", to_text(each));
+  for (const ir::parameter& each : kernel.parameters)
+    text += concat(&each == kernel.parameters.data() ? "" : ", ", to_text(each));
   return text + ")";
 }
 
 constexpr bool accepts(const ir::parameter& wanted, const element_type& type, unsigned dimensions, bool is_writable) {
-  if (wanted.is_array()) return dimensions == wanted.dimensions && type == *wanted.type && (is_writable || wanted.kind == ir::role::in);
+  if (wanted.is_array())
+    return dimensions == wanted.dimensions && type == *wanted.type && (is_writable || wanted.kind == ir::role::in);
   if (dimensions != 0) return false;
   if (wanted.kind == ir::role::shared) return type.is_scalar() && is_integer(type.number);
   if (!type.is_scalar() || !wanted.type->is_scalar()) return type == *wanted.type;
@@ -46,13 +48,16 @@ inline bits read_scalar(const void* value, std::uint32_t offset, scalar type) {
 
 class binder {
  public:
-  binder(const kernel_program& what, const ir::extents& grid, const ir::extents& group, std::span<const given_argument> given)
+  binder(const kernel_program& what, const ir::extents& grid, const ir::extents& group,
+         std::span<const given_argument> given)
       : work{&what, grid, group, {}, {}}, kernel_(what.source), given_(given) {
     if (given.size() != kernel_.parameters.size())
-      fail("the kernel ", signature_of(kernel_), " takes ", kernel_.parameters.size(), " arguments, not ", given.size());
+      fail("the kernel ", signature_of(kernel_), " takes ", kernel_.parameters.size(), " arguments, not ",
+           given.size());
     for (std::size_t d = 0; d < 3 && group[0] != 0; ++d)
       if (grid[d] % group[d] != 0)
-        fail("a grid of ", to_text(grid), " is not a multiple of its group of ", to_text(group), ", for the kernel ", kernel_.name);
+        fail("a grid of ", to_text(grid), " is not a multiple of its group of ", to_text(group), ", for the kernel ",
+             kernel_.name);
     work.scalars.reserve(kernel_.slots() + 1);
     work.arrays.reserve(given.size());
     for (std::size_t i = 0; i < given.size(); ++i) bind(i);
@@ -72,8 +77,14 @@ class binder {
     const ir::parameter& wanted = kernel_.parameters[i];
     const given_argument& given = given_[i];
     if (!accepts(wanted, *given.type, given.dimensions, given.is_writable))
-      refuse(i, "cannot be ", given.dimensions == 0 ? "a value" : given.is_writable ? "a" : "a read-only",
-             given.dimensions == 0 ? "" : given.dimensions == 1 ? " range" : " matrix", " of ", given.type->name);
+      refuse(i, "cannot be ",
+             given.dimensions == 0 ? "a value"
+             : given.is_writable   ? "a"
+                                   : "a read-only",
+             given.dimensions == 0   ? ""
+             : given.dimensions == 1 ? " range"
+                                     : " matrix",
+             " of ", given.type->name);
     work.arrays.push_back(wanted.is_array() ? given.array : borrowed_array(nullptr, 0, 1));
     if (wanted.kind == ir::role::shared) {
       const auto count = static_cast<std::int32_t>(number(i, scalar::i32));
@@ -87,7 +98,9 @@ class binder {
     } else if (wanted.type->is_scalar()) {
       work.scalars.push_back(number(i, wanted.type->number));
     } else {
-      wanted.type->each_leaf([&](scalar type, std::uint32_t offset) { work.scalars.push_back(read_scalar(given.array.data, offset, type)); });
+      wanted.type->each_leaf([&](scalar type, std::uint32_t offset) {
+        work.scalars.push_back(read_scalar(given.array.data, offset, type));
+      });
     }
   }
 
@@ -102,9 +115,12 @@ class binder {
     if (is_float(from)) return converted;
     const bool negative = is_signed(from) && static_cast<std::int64_t>(given) < 0;
     const bits magnitude = negative ? 0 - given : given;
-    const bool fits = is_float(to) ? magnitude == 0 || std::bit_width(magnitude >> std::countr_zero(magnitude)) <= (to == scalar::f32 ? 24 : 53)
+    const bool fits = is_float(to) ? magnitude == 0 || std::bit_width(magnitude >> std::countr_zero(magnitude)) <=
+                                                           (to == scalar::f32 ? 24 : 53)
                                    : magnitude <= (negative ? 0 - lowest(to) : highest(to));
-    if (!fits) refuse(i, "is ", negative ? "-" : "", magnitude, ", which does not fit ", scalar_names[static_cast<unsigned>(to)]);
+    if (!fits)
+      refuse(i, "is ", negative ? "-" : "", magnitude, ", which does not fit ",
+             scalar_names[static_cast<unsigned>(to)]);
     return converted;
   }
 
@@ -112,7 +128,8 @@ class binder {
     const array_ref &a = work.arrays[i], &b = work.arrays[j];
     const ir::array_use &first = work.what->uses[i], &second = work.what->uses[j];
     if (!(first.written || second.written) || !overlap(a, b)) return;
-    if (a.data != b.data || a.size != b.size || a.element_size != b.element_size || a.backing != b.backing || given_[i].stride != given_[j].stride)
+    if (a.data != b.data || a.size != b.size || a.element_size != b.element_size || a.backing != b.backing ||
+        given_[i].stride != given_[j].stride)
       refuse(j, "overlaps argument ", i + 1, " without being the same storage, and one of them is written");
     unsigned spanned = 0;
     for (std::size_t d = 0; d < 3; ++d) spanned |= work.grid[d] > 1 ? 1U << d : 0;
@@ -120,8 +137,10 @@ class binder {
       return !(use.read || use.written) || (use.own_dimensions != 0 && (spanned & ~use.own_dimensions) == 0);
     };
     const bool both_touched = (first.read || first.written) && (second.read || second.written);
-    if (!is_own(first) || !is_own(second) || (both_touched && (first.row != second.row || first.column != second.column)))
-      refuse(j, "overlaps argument ", i + 1, ", one of them is written, and a thread may touch more than its own element");
+    if (!is_own(first) || !is_own(second) ||
+        (both_touched && (first.row != second.row || first.column != second.column)))
+      refuse(j, "overlaps argument ", i + 1,
+             ", one of them is written, and a thread may touch more than its own element");
   }
 
   const ir::written_kernel& kernel_;

@@ -26,7 +26,11 @@ inline patterns::machine machine_of(const device_facts& facts) {
 class executor final : public accelerator {
  public:
   executor(std::string name, std::unique_ptr<driver> device, patterns::machine target)
-      : name_(std::move(name)), device_(std::move(device)), target_(target), kernels_(*device_, target), launcher_(name_, *device_, target) {}
+      : name_(std::move(name)),
+        device_(std::move(device)),
+        target_(target),
+        kernels_(*device_, target),
+        launcher_(name_, *device_, target) {}
 
   [[nodiscard]] const std::string& name() const override { return name_; }
   [[nodiscard]] const device_facts& facts() const override { return device_->facts(); }

@@ -55,12 +55,15 @@ constexpr ir::extents dividing_group(const ir::extents& grid, std::uint32_t most
 }
 
 /// Throws if a group is too large for a device, or needs too much of its shared memory.
-inline void check_limits(const launch& work, std::size_t fixed_shared_bytes, const std::string& device, const device_capabilities& limits) {
+inline void check_limits(const launch& work, std::size_t fixed_shared_bytes, const std::string& device,
+                         const device_capabilities& limits) {
   const std::string_view name = work.what->source.name;
   if (uint128{work.group[0]} * work.group[1] * work.group[2] > limits.largest_group)
-    fail("a group of ", to_text(work.group), " threads is over the limit of ", limits.largest_group, " for the kernel ", name, " on ", device);
+    fail("a group of ", to_text(work.group), " threads is over the limit of ", limits.largest_group, " for the kernel ",
+         name, " on ", device);
   if (const std::size_t bytes = fixed_shared_bytes + work.sized_shared_bytes; bytes > limits.shared_bytes)
-    fail("the kernel ", name, " needs ", bytes, " bytes of shared memory, over the limit of ", limits.shared_bytes, " on ", device);
+    fail("the kernel ", name, " needs ", bytes, " bytes of shared memory, over the limit of ", limits.shared_bytes,
+         " on ", device);
 }
 
 /// What went wrong, where, and in which kernel.
@@ -68,16 +71,20 @@ WEFT_COLD inline std::string describe_fault(const launch& work, const ir::thread
   using enum ir::cause::kind;
   const auto [what, detail, index_is_unsigned] = ir::cause::of(fault.cause);
   const bits line = fault.thread / work.grid[0];
-  const std::string place = concat(", at thread (", fault.thread % work.grid[0], ", ", line % work.grid[1], ", ", line / work.grid[1],
-                                   ") in the kernel ", work.what->source.name);
+  const std::string place = concat(", at thread (", fault.thread % work.grid[0], ", ", line % work.grid[1], ", ",
+                                   line / work.grid[1], ") in the kernel ", work.what->source.name);
   if (what == zero_divisor) return "integer division by zero" + place;
   if (what == zero_step) return "the step of a for_ is zero" + place;
   const std::string index = index_is_unsigned ? concat(fault.index) : concat(static_cast<std::int64_t>(fault.index));
-  constexpr const char* arrays[] = {"an array", "", "", "a shared array", "a shared array", "a thread's array", "a table", "a field"};
-  const bits size = what > sized_shared ? detail : work.scalars[work.what->source.parameters[detail].slot + (what == column ? 1 : 0)];
+  constexpr const char* arrays[] = {"an array",         "",        "",       "a shared array", "a shared array",
+                                    "a thread's array", "a table", "a field"};
+  const bits size =
+      what > sized_shared ? detail : work.scalars[work.what->source.parameters[detail].slot + (what == column ? 1 : 0)];
   const std::string argument = what > sized_shared ? "" : concat("argument ", detail + 1, ", ");
-  if (what != row && what != column) return concat("index ", index, " is out of bounds for ", argument, arrays[what], " of size ", size, place);
+  if (what != row && what != column)
+    return concat("index ", index, " is out of bounds for ", argument, arrays[what], " of size ", size, place);
   const char* const axis = what == row ? "row" : "column";
-  return concat(axis, " index ", index, " is out of bounds for ", argument, "a matrix of ", size, " ", axis, "s", place);
+  return concat(axis, " index ", index, " is out of bounds for ", argument, "a matrix of ", size, " ", axis, "s",
+                place);
 }
 }  // namespace weft::detail

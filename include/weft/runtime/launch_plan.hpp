@@ -35,20 +35,27 @@ inline std::string exported_source(const ir::written_kernel& kernel, dialect lan
   return exported_source(all, language);
 }
 
-inline std::string generate(const bound_launch& bound, dialect language) { return exported_source(bound.work.what->source, language); }
+inline std::string generate(const bound_launch& bound, dialect language) {
+  return exported_source(bound.work.what->source, language);
+}
 
 inline std::string explanation(const bound_launch& bound) {
   const launch& work = bound.work;
   const ir::written_kernel& kernel = work.what->source;
-  std::string text = concat(signature_of(kernel), " over ", to_text(work.grid), " threads",
-                            work.group[0] != 0 ? " in groups of " + to_text(work.group) : "", " on ", bound.place.target().name(),
-                            bound.place.is_given() ? ", as placed" : ", the default device",
-                            kernel.mode == ir::precision::fast ? ", with fast_math" : "", "\n");
+  std::string text =
+      concat(signature_of(kernel), " over ", to_text(work.grid), " threads",
+             work.group[0] != 0 ? " in groups of " + to_text(work.group) : "", " on ", bound.place.target().name(),
+             bound.place.is_given() ? ", as placed" : ", the default device",
+             kernel.mode == ir::precision::fast ? ", with fast_math" : "", "\n");
   for (std::size_t i = 0; i < work.arrays.size(); ++i) {
     if (!kernel.parameters[i].is_array()) continue;
     const ir::array_use& use = work.what->uses[i];
     text += concat("argument ", i + 1, ": ", work.arrays[i].bytes(), " bytes, ",
-                   use.read && use.written ? "read and written" : use.read ? "read" : use.written ? "written" : "not touched", "\n");
+                   use.read && use.written ? "read and written"
+                   : use.read              ? "read"
+                   : use.written           ? "written"
+                                           : "not touched",
+                   "\n");
   }
   const std::size_t shared_bytes = work.what->shared_bytes + work.sized_shared_bytes;
   return shared_bytes == 0 ? text : concat(text, "each group has ", shared_bytes, " bytes of shared memory\n");

@@ -57,8 +57,12 @@ class launch_residence {
   }
 
  private:
-  [[nodiscard]] bool is_written(std::size_t i) const { return work_.arrays[i].size != 0 && work_.what->uses[i].written; }
-  [[nodiscard]] bool is_touched(std::size_t i) const { return is_written(i) || (work_.arrays[i].size != 0 && work_.what->uses[i].read); }
+  [[nodiscard]] bool is_written(std::size_t i) const {
+    return work_.arrays[i].size != 0 && work_.what->uses[i].written;
+  }
+  [[nodiscard]] bool is_touched(std::size_t i) const {
+    return is_written(i) || (work_.arrays[i].size != 0 && work_.what->uses[i].read);
+  }
 
   driver& device_;
   const launch& work_;

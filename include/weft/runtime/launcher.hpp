@@ -17,7 +17,8 @@ WEFT_SHARED inline constinit std::atomic<std::uint64_t> last_kernel_serial = 0;
 /// Its user keeps threads apart.
 class launcher {
  public:
-  launcher(const std::string& name, driver& device, patterns::machine target) : name_(name), device_(device), target_(target) {}
+  launcher(const std::string& name, driver& device, patterns::machine target)
+      : name_(name), device_(device), target_(target) {}
 
   /// Why the device cannot run the kernel; empty if it can.
   [[nodiscard]] std::string lack_for(const kernel_program& what) const {
@@ -30,12 +31,16 @@ class launcher {
     if (feature != nullptr) return concat(name_, " has no ", feature, ", which the kernel ", source.name, " uses");
     for (const ir::instruction& each : source.code) {
       if (each.op != opcode::call && each.op != opcode::pure_call) continue;
-      if (const ir::external_function& function = *source.attachments[each.immediate].function; function.source(device_.facts().language).empty())
-        return concat("the kernel ", source.name, " calls the external function ", function.name, ", which has no source for ", name_);
+      if (const ir::external_function& function = *source.attachments[each.immediate].function;
+          function.source(device_.facts().language).empty())
+        return concat("the kernel ", source.name, " calls the external function ", function.name,
+                      ", which has no source for ", name_);
     }
-    const std::size_t bytes = ir::bytes_of(fit(what, false).code, opcode::shared), most = device_.facts().fixed_shared_bytes;
+    const std::size_t bytes = ir::bytes_of(fit(what, false).code, opcode::shared),
+                      most = device_.facts().fixed_shared_bytes;
     if (bytes <= most) return {};
-    return concat("the kernel ", source.name, " needs ", bytes, " bytes of shared memory of a fixed size, over the limit of ", most, " on ", name_);
+    return concat("the kernel ", source.name, " needs ", bytes,
+                  " bytes of shared memory of a fixed size, over the limit of ", most, " on ", name_);
   }
 
   void precompile(const kernel_program& what) {
@@ -52,8 +57,8 @@ class launcher {
     check_limits(work, kernel->shared_bytes, name_, limits);
     for (std::size_t d = 0; d < 3; ++d)
       if (work.group[d] > facts.largest_group_size[d])
-        fail("a group of ", to_text(work.group), " threads is over the limit of ", to_text(facts.largest_group_size), " for the kernel ",
-             work.what->source.name, " on ", name_);
+        fail("a group of ", to_text(work.group), " threads is over the limit of ", to_text(facts.largest_group_size),
+             " for the kernel ", work.what->source.name, " on ", name_);
     if (work.is_empty()) return {};
 
     launch_shape shape{.group_size = group_for(work, limits.largest_group), .shared_bytes = work.sized_shared_bytes};
@@ -63,7 +68,8 @@ class launcher {
       if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true);
     }
     if (!faults_) {
-      faults_ = device_.allocate((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) * sizeof(std::uint32_t));
+      faults_ = device_.allocate((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) *
+                                 sizeof(std::uint32_t));
       has_entries_ = true;
     }
     if (std::exchange(has_entries_, true)) device_.clear(*faults_, ir::fault_header_words * sizeof(std::uint32_t));
@@ -77,7 +83,8 @@ class launcher {
           device_.launch(*kernel->loaded, shape, arguments(*kernel, work, arrays, first));
           arrays.mark_buffers();
         }
-    const ir::thread_fault fault = kernel->parameters.back().what == ir::device_parameter::faults ? lowest_fault() : ir::thread_fault{};
+    const ir::thread_fault fault =
+        kernel->parameters.back().what == ir::device_parameter::faults ? lowest_fault() : ir::thread_fault{};
     has_entries_ = fault.happened();
     if (!fault.happened()) arrays.deliver();
     device_.wait();
@@ -101,7 +108,10 @@ class launcher {
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
     if (const std::string lack = lack_for(what); !lack.empty()) fail(lack);
     const ir::kernel kernel = fit(what, sliced);
-    return built_.emplace(key, built{ir::parameters_of(kernel), ir::bytes_of(kernel.code, opcode::shared), load_kernel(device_, kernel)}).first->second;
+    return built_
+        .emplace(key, built{ir::parameters_of(kernel), ir::bytes_of(kernel.code, opcode::shared),
+                            load_kernel(device_, kernel)})
+        .first->second;
   }
 
   /// A kernel that cannot tell its groups gets one of two shapes, because some drivers compile it again for each.
@@ -114,7 +124,8 @@ class launcher {
     return is_tall ? ir::extents{32, most / 32, 1} : ir::extents{most, 1, 1};
   }
 
-  std::vector<kernel_argument> arguments(const built& kernel, const launch& work, launch_residence& arrays, const ir::extents& first) const {
+  std::vector<kernel_argument> arguments(const built& kernel, const launch& work, launch_residence& arrays,
+                                         const ir::extents& first) const {
     std::vector<kernel_argument> all;
     for (const auto [what, which] : kernel.parameters) {
       using enum ir::device_parameter::kind;

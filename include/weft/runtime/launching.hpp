@@ -12,8 +12,12 @@ namespace weft::detail {
 class host_launch_frame : public ir::launch_frame {
  public:
   explicit host_launch_frame(const launch& work)
-      : ir::launch_frame{work.grid, work.group[0] != 0 || !work.what->grouped ? work.group : dividing_group(work.grid), work.scalars.data(),
-                         nullptr,   work.what->source.attachments.data(), work.sized_shared_bytes},
+      : ir::launch_frame{work.grid,
+                         work.group[0] != 0 || !work.what->grouped ? work.group : dividing_group(work.grid),
+                         work.scalars.data(),
+                         nullptr,
+                         work.what->source.attachments.data(),
+                         work.sized_shared_bytes},
         arrays_(work.arrays.size() + 1) {
     only_replaces = true;
     for (std::size_t i = 0; i < work.arrays.size(); ++i) {

@@ -28,7 +28,8 @@ struct plan_access;
 
 inline std::string generate(const bound_job& work, dialect language) {
   const program& what = *work.what;
-  return codegen::source(patterns::kernels_for(what.code, what.name, what.mode, patterns::machine::of(language)), language);
+  return codegen::source(patterns::kernels_for(what.code, what.name, what.mode, patterns::machine::of(language)),
+                         language);
 }
 
 inline std::string explanation(const bound_job& work) {

@@ -53,8 +53,8 @@ class WEFT_SHARED enrolment {
 };
 }  // namespace detail
 
-/// Builds every kernel of the program, and those of every pipeline, now, instead of each at its first use. It passes over those
-/// that need what `target` lacks, and throws if a build fails. The CPU needs none.
+/// Builds every kernel of the program, and those of every pipeline, now, instead of each at its first use. It passes
+/// over those that need what `target` lacks, and throws if a build fails. The CPU needs none.
 inline void precompile(device target = default_device()) {
   if (detail::accelerator* const found = detail::device_access::accelerator_of(target))
     detail::enrolment::precompile_all(*found);

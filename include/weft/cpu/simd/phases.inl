@@ -2,10 +2,11 @@
 // before any runs the next. A block that has a barrier is the same for the whole group, and is run once for it.
 
 template <class Code, std::size_t Rows, ir::id... Kept>
-auto kept_for(std::integer_sequence<ir::id, Kept...>) -> file<
-    slot<Code::size, bits>,  // the live lanes
-    slot<Kept, std::conditional_t<Code::at[Kept].varies == ir::variation::uniform, bits,
-                                  typename register_kind<Code::at[Kept].type, Code::form.lane_size[Kept], Rows>::type>>...>;
+auto kept_for(std::integer_sequence<ir::id, Kept...>)
+    -> file<slot<Code::size, bits>,  // the live lanes
+            slot<Kept, std::conditional_t<
+                           Code::at[Kept].varies == ir::variation::uniform, bits,
+                           typename register_kind<Code::at[Kept].type, Code::form.lane_size[Kept], Rows>::type>>...>;
 
 template <class Code, std::size_t Rows, std::size_t LocalBytes>
 struct phases {
@@ -27,7 +28,8 @@ struct phases {
     constexpr bool tests = stop < Last && Code::at[stop].op == opcode::begin_if;
     if constexpr (First < stop || First == 0 || tests) {
       using shape = typename Code::template phase<First, stop>;
-      const flow outcome = phase<First, stop, tests>(ids<shape::inputs>{}, ids<shape::vectors>{}, ids<shape::outputs>{});
+      const flow outcome =
+          phase<First, stop, tests>(ids<shape::inputs>{}, ids<shape::vectors>{}, ids<shape::outputs>{});
       if (outcome != flow::next) return outcome;
     }
     if constexpr (stop == Last) {
@@ -61,8 +63,7 @@ struct phases {
         for (std::uint32_t x = 0; x < inputs.size[0]; x += Rows) {
           cohort own{first_lanes(Rows), {x, y, z}, local};
           if constexpr (First > 0) own.live = get<Code::size>(*room);
-          else if (inputs.size[0] - x < Rows) [[unlikely]]
-            own.live = first_lanes(inputs.size[0] - x);
+          else if (inputs.size[0] - x < Rows) [[unlikely]] own.live = first_lanes(inputs.size[0] - x);
 
           if (own.live != 0) {
             statements<Code, Rows, decltype(registers_for<Code, Rows>(Vectors{})), kept> vector(inputs, own, room);

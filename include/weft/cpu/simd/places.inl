@@ -83,13 +83,17 @@ struct lane_places {
 template <class Pack>
 struct lane_reader {
   row_array<Pack> rows;
-  WEFT_INLINE void operator()(int lane, const typename Pack::lane& place) { std::memcpy(&rows.at[lane], &place, sizeof(place)); }
+  WEFT_INLINE void operator()(int lane, const typename Pack::lane& place) {
+    std::memcpy(&rows.at[lane], &place, sizeof(place));
+  }
 };
 
 template <class Pack>
 struct lane_writer {
   row_array<Pack> rows;
-  WEFT_INLINE void operator()(int lane, typename Pack::lane& place) { std::memcpy(&place, &rows.at[lane], sizeof(place)); }
+  WEFT_INLINE void operator()(int lane, typename Pack::lane& place) {
+    std::memcpy(&place, &rows.at[lane], sizeof(place));
+  }
 };
 
 template <class Pack, ir::update What, bool IsGlobal>
@@ -114,14 +118,15 @@ WEFT_INLINE void fetch(vectors<D, K...>& out, const lane_places<T, Rows, How, In
     broadcast(out, 0);
     lane_reader<vectors<D, K...>> reader{row_array(out)};
     from.each(reader);
-    load(out, reader.rows.at);
+    reload(out, reader.rows.at);
   }
 }
 
 template <class D, std::size_t... K, class T, std::size_t Rows, access How, class Indices>
 WEFT_INLINE void put(const vectors<D, K...>& values, const lane_places<T, Rows, How, Indices>& to, bool streaming) {
   if (to.is_whole_run()) [[likely]] {
-    if constexpr (How.leads && How.is_global) store_rows<false>(values, to.at(0), Rows, streaming && to.address % vector_bytes == 0);
+    if constexpr (How.leads && How.is_global)
+      store_rows<false>(values, to.at(0), Rows, streaming && to.address % vector_bytes == 0);
     else store(values, to.at(to.first_index()));
   } else if constexpr (How.lanes == spread::run && masks_memory<T>) {
     (hn::BlendedStore(values.at[K], mask_of<K>(D{}, to.set), D{}, to.at(K * hn::MaxLanes(D{}))), ...);

@@ -82,7 +82,8 @@ struct statements {
 
   template <ir::id First, ir::id... Offsets>
   WEFT_INLINE void straight(std::integer_sequence<ir::id, Offsets...> /*offsets*/) {
-    [[maybe_unused]] const bool in_order[] = {true, (step<First + Offsets, Code::form.is_kept[First + Offsets]>(), true)...};
+    [[maybe_unused]] const bool in_order[] = {true,
+                                              (step<First + Offsets, Code::form.is_kept[First + Offsets]>(), true)...};
   }
 
   template <ir::id Index>
@@ -128,7 +129,8 @@ struct statements {
     else if constexpr (op == opcode::assign) copy<self.operands[0], self.operands[1]>();
     else if constexpr (op == opcode::require) require<Index>();
     else if constexpr (op == opcode::call || op == opcode::pure_call) call_external<Index>();
-    else if constexpr (op == opcode::sleep) sleep_for(std::min(from_bits<std::uint32_t>(scalars[self.operands[0]]), longest_sleep));
+    else if constexpr (op == opcode::sleep)
+      sleep_for(std::min(from_bits<std::uint32_t>(scalars[self.operands[0]]), longest_sleep));
     else if constexpr (op == opcode::fence) fence(static_cast<memory_scope>(self.immediate));
     else if constexpr (!is_transparent(op)) touch<Index>();
     if constexpr (Keeps) save<Index>();
@@ -194,7 +196,7 @@ struct statements {
       lane_updater<pack<native<self.type>, Rows>, ir::atomic_form::of(self).what, how.is_global> updater{
           row_array(get<self.operands[1]>(r)), row_array(get<self.operands[2]>(r))};
       lanes.each(updater);
-      load(get<Index>(r), updater.rows.at);
+      reload(get<Index>(r), updater.rows.at);
     }
   }
 
@@ -236,6 +238,6 @@ struct statements {
       list_arguments<list.operands[0]>(arguments, lane);
       results[lane] = from_bits<native<self.type>>(function.call(function, arguments));
     }
-    load(get<Index>(r), results);
+    reload(get<Index>(r), results);
   }
 };

@@ -47,11 +47,13 @@ constexpr void find_array_uses(table_view code, std::span<const parameter> param
         row = product.operands[code[product.operands[0]].op == opcode::given ? 1 : 0];
     }
     array_use& use = uses[array.immediate];
-    const bool agrees = !(use.read || use.written) || (use.own_dimensions != 0 && use.row == row && use.column == column);
+    const bool agrees =
+        !(use.read || use.written) || (use.own_dimensions != 0 && use.row == row && use.column == column);
     const bool replaces = op == opcode::put && depth == 0 && !returned && is_global_x(code[place.operands[1]]) &&
                           parameters[array.immediate].type->is_scalar();
     const bool read = use.read || op != opcode::put;
-    use = {read, use.written || op != opcode::fetch, !read && (use.replaced || replaces), agrees ? own : 0, row, column};
+    use = {read,  use.written || op != opcode::fetch, !read && (use.replaced || replaces), agrees ? own : 0, row,
+           column};
   }
 }
 }  // namespace weft::detail::ir

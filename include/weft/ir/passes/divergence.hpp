@@ -11,24 +11,28 @@ enum class among : std::uint8_t { group, row };
 class divergence {
  public:
   struct facts {
-    bool varies = false;     ///< among the threads that compute it; for a variable, that may read it
-    bool parts = false;      ///< for a loop: whether some threads may leave it, or an iteration, before others
-    bool continues = false;  ///< for a loop: whether it has a `continue_`
+    bool varies = false;          ///< among the threads that compute it; for a variable, that may read it
+    bool parts = false;           ///< for a loop: whether some threads may leave it, or an iteration, before others
+    bool continues = false;       ///< for a loop: whether it has a `continue_`
     bool has_collective = false;  ///< for a block
     bool after_return = false;    ///< some threads may have returned while others have not
     id parted = 0;  ///< the innermost block around it that only some threads may be in; 0 if there is none
     id end = 0;     ///< for a block
   };
 
-  /// The first instruction must not open a block. What is read from one place is the same for all, or else it is a race.
-  constexpr divergence(table_view code, among threads) : code_(code), threads_(threads), facts_(code.size()), open_(code.size()) {
+  /// The first instruction must not open a block. What is read from one place is the same for all, or else it is a
+  /// race.
+  constexpr divergence(table_view code, among threads)
+      : code_(code), threads_(threads), facts_(code.size()), open_(code.size()) {
     while (std::exchange(changed_, false)) scan();
   }
 
   constexpr const facts& operator[](id i) const { return facts_.at[i]; }
 
   /// Whether all threads reach the instruction together, if any does.
-  [[nodiscard]] constexpr bool converges_at(id i) const { return facts_.at[i].parted == 0 && !facts_.at[i].after_return; }
+  [[nodiscard]] constexpr bool converges_at(id i) const {
+    return facts_.at[i].parted == 0 && !facts_.at[i].after_return;
+  }
 
  private:
   struct block {
@@ -46,7 +50,8 @@ class divergence {
     return each.op == opcode::thread_index || each.op == opcode::global_index
                ? threads_ == among::group || each.immediate == 0
                : each.op == opcode::local || each.op == opcode::atomic || each.op == opcode::call ||
-                     each.op == opcode::pure_call || each.op == opcode::clock || each.op == opcode::shuffle || each.op == opcode::ballot;
+                     each.op == opcode::pure_call || each.op == opcode::clock || each.op == opcode::shuffle ||
+                     each.op == opcode::ballot;
   }
 
   constexpr void scan() {

@@ -28,7 +28,8 @@ class requirement_writer {
   constexpr void copy(id i) {
     const instruction& each = code_[i];
     cell* const cells = cells_.at;
-    const value a = cells[each.operands[0]].mapped, b = cells[each.operands[1]].mapped, c = cells[each.operands[2]].mapped;
+    const value a = cells[each.operands[0]].mapped, b = cells[each.operands[1]].mapped,
+                c = cells[each.operands[2]].mapped;
     const operation& described = describe(each.op);
     if (each.fallible && (described.kind == category::statement || each.op == opcode::variable)) settle(each);
     cells[i].mapped = each.op == opcode::check    ? a
