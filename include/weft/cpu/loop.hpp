@@ -36,10 +36,8 @@ class backend {
       schedule(description, inputs.from).run(0, frame.rows, nullptr, results);
       return 0;
     } else {
-      if (ir::filters(code::view) || frame.sink != nullptr)
-        return staged_store(description, inputs.from, frame).run(results);
-      store_in_place(description, inputs.from, frame, results);
-      return frame.rows;
+      constexpr bool filters = ir::filters(code::view);
+      return run_stores(description, filters, inputs.from, frame, results);
     }
   }
 

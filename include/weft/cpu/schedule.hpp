@@ -9,7 +9,7 @@
 
 #include <atomic>
 #include <bit>
-#include <memory>
+#include <new>
 
 namespace weft::detail::cpu {
 /// A table's loops, and what it takes to call them.
@@ -26,6 +26,22 @@ struct loop {
   std::size_t chunk_rows;
   std::size_t row_cost;
   std::span<const unsigned> output_sizes;
+};
+
+/// Uninitialised memory that starts on a cache line. Each kind of `std::unique_ptr` costs every file about 10 ms.
+class scratch_area {
+ public:
+  explicit scratch_area(std::size_t bytes) : start_(::operator new(bytes + cache_line)) {}
+  ~scratch_area() { ::operator delete(start_); }
+  scratch_area(const scratch_area&) = delete;
+  scratch_area& operator=(const scratch_area&) = delete;
+
+  [[nodiscard]] void* get() const {
+    return static_cast<char*>(start_) + (cache_line - reinterpret_cast<std::uintptr_t>(start_) % cache_line);
+  }
+
+ private:
+  void* start_;
 };
 
 inline namespace WEFT_BUILD {
@@ -113,8 +129,8 @@ class schedule {
       return;
     }
 
-    const auto partial = std::make_unique_for_overwrite<bits[]>(most_pieces * code_.results);
-    work.partial = partial.get();
+    const scratch_area room(most_pieces * code_.results * sizeof(bits));
+    work.partial = static_cast<bits*>(room.get());
     thread_pool::instance().run(
         threads,
         [](void* state) {
@@ -134,8 +150,8 @@ class schedule {
         &work);
 
     if (work.last_needed != ir::no_row) pieces = (work.last_needed - first) / work.piece_rows + 1;
-    merge_all(code_.merge, from_, partial.get(), pieces, code_.results);
-    std::memcpy(results, partial.get(), code_.results * sizeof(bits));
+    merge_all(code_.merge, from_, work.partial, pieces, code_.results);
+    std::memcpy(results, work.partial, code_.results * sizeof(bits));
   }
 
   const loop& code_;

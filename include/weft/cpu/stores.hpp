@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <cstring>
-#include <memory>
 #include <thread>
 
 namespace weft::detail::cpu::inline WEFT_BUILD {
@@ -44,8 +43,8 @@ class staged_store {
     // Alone, a thread keeps its scratch in the first-level cache. Together, longer chunks mean fewer hand-overs.
     const unsigned threads = plan_.threads_for(frame_.rows, frame_.rows / rows_in(64 << 10));
     chunk_rows_ = rows_in(threads == 1 ? 8 << 10 : 64 << 10);
-    const auto scratch = std::make_unique_for_overwrite<char[]>(threads * scratch_rows() * row_bytes_ + cache_line);
-    scratch_ = scratch.get() + (cache_line - reinterpret_cast<std::uintptr_t>(scratch.get()) % cache_line);
+    const scratch_area scratch(threads * scratch_rows() * row_bytes_);
+    scratch_ = static_cast<char*>(scratch.get());
     if (threads > 1)
       thread_pool::instance().run(threads, [](void* self) { static_cast<staged_store*>(self)->work(); }, this);
     else if (!work_directly()) work();
@@ -128,4 +127,11 @@ class staged_store {
   std::uint64_t written_ = 0;
   bits fault_ = ir::no_row;
 };
+
+/// Runs a loop that stores rows, and gives their number.
+WEFT_OUTLINE inline std::uint64_t run_stores(const loop& code, bool filters, sources& from, const ir::frame& frame, bits* results) {
+  if (filters || frame.sink != nullptr) return staged_store(code, from, frame).run(results);
+  store_in_place(code, from, frame, results);
+  return frame.rows;
+}
 }  // namespace weft::detail::cpu::inline WEFT_BUILD

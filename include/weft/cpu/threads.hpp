@@ -10,8 +10,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <memory>
 #include <mutex>
+#include <utility>
 
 namespace weft::detail::cpu {
 class WEFT_SHARED thread_pool {
@@ -55,7 +55,7 @@ class WEFT_SHARED thread_pool {
       const auto limit = tbb::global_control::max_allowed_parallelism;
       const auto allowed = [=] { return static_cast<unsigned>(tbb::global_control::active_value(limit)); };
       // oneTBB obeys the lowest control alive, so the earlier one must go, and one of the application's still holds.
-      control_ = std::make_unique<tbb::global_control>(limit, std::max(count, allowed()));
+      delete std::exchange(control_, new tbb::global_control(limit, std::max(count, allowed())));
       wide_ = new wide{count, tbb::task_arena(static_cast<int>(std::min(count, allowed()))), wide_};
     }
     return wide_->arena;
@@ -69,7 +69,7 @@ class WEFT_SHARED thread_pool {
 
   std::atomic<bool> forked_ = false;
   std::mutex mutex_;
-  std::unique_ptr<tbb::global_control> control_;
+  tbb::global_control* control_ = nullptr;
   wide* wide_ = nullptr;
 };
 }  // namespace weft::detail::cpu

@@ -5,7 +5,6 @@
 #include <weft/runtime/buffer.hpp>
 
 #include <iterator>
-#include <ranges>
 #include <vector>
 
 namespace weft::detail {

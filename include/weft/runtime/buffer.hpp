@@ -6,8 +6,7 @@
 
 #include <initializer_list>
 #include <iterator>
-#include <ranges>
-#include <span>
+#include <span>  // and with it the range concepts, without the cost of parsing the views in <ranges>
 #include <utility>
 
 namespace weft {

@@ -114,6 +114,14 @@ WEFT_INLINE hn::TFromD<D> add_halves(const vectors<D, K...>& all) {
   }
 }
 
+/// The end of a float sum. All targets call the baseline's copy, so that it is compiled once.
+template <class T>
+WEFT_OUTLINE bits add_lanes(const sum_lanes<T>& lanes) {
+  pack<T, sum_lanes<T>::count> total;
+  reload(total, lanes.total);
+  return to_bits(static_cast<double>(add_halves(total)));
+}
+
 /// Adds in the order that `sum_lane_bytes` and `sum_depth` fix.
 template <class T, std::size_t Rows>
 struct float_sum {
@@ -148,11 +156,7 @@ struct float_sum {
     broadcast(block, 0);
     if constexpr (!in_registers) store(block, memory->block);
   }
-  [[nodiscard]] WEFT_INLINE bits finish() const {
-    all_lanes total;
-    reload(total, memory->total);
-    return to_bits(static_cast<double>(add_halves(total)));
-  }
+  [[nodiscard]] WEFT_INLINE bits finish() const { return baseline::add_lanes(*memory); }
 
  private:
   template <class D, std::size_t... K>
