@@ -21,7 +21,7 @@ template <bool HasValue>
 constexpr void require_value_in_kernel() {
   static_assert(HasValue,
                 "A kernel's value is not known when a native if, loop, ?: or function runs; write t.if_, t.while_, "
-                "t.for_, weft::if_else and weft's functions, and declare names auto.");
+                "t.for_, weft::if_else and weft's functions, and declare names auto, with t.var if they change.");
 }
 
 /// Has a check instantiated but not called. Clang cannot evaluate a function whose `static_assert` has failed, and

@@ -10,6 +10,11 @@ constexpr void require_dimensions() {
   static_assert(Matches, "An array of one dimension is indexed a[i], and one of two a(row, column).");
 }
 
+template <bool IsOneOrTwo>
+constexpr void require_few_dimensions() {
+  static_assert(IsOneOrTwo, "An array has one dimension or two; flatten the others into its index.");
+}
+
 /// The type that an array of `T` is declared with on a device. For a record it is a word that has its alignment.
 template <class T>
 inline constexpr scalar word_of = [] {
@@ -27,8 +32,6 @@ struct layout {
 /// `Role` tells apart what a parameter is given; the arrays that a kernel declares itself have that of `shared`.
 template <storable T, unsigned Dimensions, ir::role Role>
 class array {
-  static_assert(Dimensions == 1 || Dimensions == 2,
-                "An array has one dimension or two; flatten the others into its index.");
   using kind = elements<Role != ir::role::in>;
 
  public:
@@ -40,7 +43,7 @@ class array {
   /// throw.
   template <class Index>
   constexpr weft_object<kind, T> operator[](Index&& index) const {
-    expr::refuse(Dimensions == 1 ? nullptr : &state(), require_dimensions < Dimensions == 1 >);
+    if constexpr (Dimensions == 2) expr::refuse(&state(), require_dimensions<never<Index>>);
     const auto [position, inside] =
         check_index(state(), std::forward<Index>(index), where_.columns, where_.column_fault);
     return at(is_argument() ? position : ir::convert(scalar::i32, position), inside);
@@ -49,7 +52,7 @@ class array {
   /// The same for two dimensions. Each index is checked on its own.
   template <class Row, class Column>
   constexpr weft_object<kind, T> operator()(Row&& row, Column&& column) const {
-    expr::refuse(Dimensions == 2 ? nullptr : &state(), require_dimensions < Dimensions == 2 >);
+    if constexpr (Dimensions == 1) expr::refuse(&state(), require_dimensions<never<Row>>);
     if constexpr (Dimensions != 2) return (*this)[0];
     const checked_index y = check_index(state(), std::forward<Row>(row), where_.rows, where_.row_fault);
     const checked_index x = check_index(state(), std::forward<Column>(column), where_.columns, where_.column_fault);
@@ -116,6 +119,7 @@ struct parameter_traits<array<T, Dimensions, Role>> {
                                              is_shared ? 2 : 2 * Dimensions - 1};
 
   static constexpr array<T, Dimensions, Role> make(recording& state, unsigned position, unsigned slot) {
+    if constexpr (Dimensions != 1 && Dimensions != 2) expr::refuse(&state, require_few_dimensions<never<T>>);
     const auto given = [&](scalar type, unsigned k) { return state.into.leaf(opcode::given, type, slot + k); };
     const opcode op = is_shared ? opcode::sized_shared : Role == ir::role::in ? opcode::input : opcode::output;
     layout where{{.state = &state,

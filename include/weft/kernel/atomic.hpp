@@ -3,8 +3,7 @@
 #pragma once
 
 #include <weft/core/memory_model.hpp>
-#include <weft/expr/math.hpp>
-#include <weft/kernel/make.hpp>
+#include <weft/kernel/unnamed_result.hpp>
 
 namespace weft::detail::simt {
 template <bool IsInPlace>
@@ -53,16 +52,6 @@ constexpr auto atomic(Target&& target, [[maybe_unused]] const auto& operand, [[m
   }
   return fetched<type>(state, old);
 }
-
-/// Refuses an atomic's unnamed result among `operands`, and then gives what `operation` makes of them.
-template <class... Operands>
-constexpr auto despite_unnamed(auto operation, const Operands&... operands) {
-  expr::refuse(expr::owner_among(operands...), require_named_result<never<Operands...>>);
-  return operation(operands...);
-}
-
-template <class... Operands>
-concept has_unnamed_result = (is_unnamed_result<Operands> || ...);
 }  // namespace weft::detail::simt
 
 namespace weft {
@@ -107,33 +96,4 @@ constexpr void atomic_store(Target&& target, const Value& value, memory_order or
   static_cast<void>(
       detail::simt::atomic<detail::ir::update::store>(std::forward<Target>(target), value, 0, order, scope));
 }
-
-// The operators take constant references, which cannot tell a name from a temporary. These overloads can.
-#define WEFT_REFUSE_UNARY(symbol)                                                    \
-  template <detail::simt::has_unnamed_result A>                                      \
-  constexpr auto operator symbol(A&& a) {                                            \
-    return detail::simt::despite_unnamed([](const auto& x) { return symbol x; }, a); \
-  }
-#define WEFT_REFUSE(symbol)                                                                              \
-  template <class A, class B>                                                                            \
-    requires detail::simt::has_unnamed_result<A, B>                                                      \
-  constexpr auto operator symbol(A&& a, B&& b) {                                                         \
-    return detail::simt::despite_unnamed([](const auto& x, const auto& y) { return x symbol y; }, a, b); \
-  }
-#define WEFT_REFUSE_CALL(name)                                                                                  \
-  template <class... Operands>                                                                                  \
-    requires detail::simt::has_unnamed_result<Operands...>                                                      \
-  constexpr auto name(Operands&&... operands) {                                                                 \
-    return detail::simt::despite_unnamed([](const auto&... each) { return weft::name(each...); }, operands...); \
-  }
-// clang-format off
-WEFT_REFUSE_UNARY(-) WEFT_REFUSE_UNARY(~) WEFT_REFUSE_UNARY(!)
-WEFT_REFUSE(+) WEFT_REFUSE(-) WEFT_REFUSE(*) WEFT_REFUSE(/) WEFT_REFUSE(%) WEFT_REFUSE(&) WEFT_REFUSE(|) WEFT_REFUSE(^)
-WEFT_REFUSE(<<) WEFT_REFUSE(>>) WEFT_REFUSE(&&) WEFT_REFUSE(||)
-WEFT_REFUSE(==) WEFT_REFUSE(!=) WEFT_REFUSE(<) WEFT_REFUSE(>) WEFT_REFUSE(<=) WEFT_REFUSE(>=)
-WEFT_REFUSE_CALL(if_else) WEFT_REFUSE_CALL(min) WEFT_REFUSE_CALL(max) WEFT_REFUSE_CALL(clamp)
-// clang-format on
-#undef WEFT_REFUSE_UNARY
-#undef WEFT_REFUSE
-#undef WEFT_REFUSE_CALL
 }  // namespace weft

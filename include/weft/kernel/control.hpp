@@ -27,6 +27,16 @@ constexpr void require_integer_range() {
   static_assert(AreIntegers, "A loop counts in integers; count the steps, and compute a float from the counter.");
 }
 
+template <bool IsStorable>
+constexpr void require_variable_type() {
+  static_assert(IsStorable, "A variable holds a number or a record; give t.var one as its first value.");
+}
+
+template <bool IsValue>
+constexpr void require_condition() {
+  static_assert(IsValue, "The condition of if_ is a value, and not a lambda or an array; write t.if_(i < n, body).");
+}
+
 template <class Body, class... Counter>
 constexpr void run_body([[maybe_unused]] recording& state, Body& body, [[maybe_unused]] const Counter&... counter) {
   if constexpr (std::invocable<Body&, const Counter&...>) body(counter...);
@@ -73,15 +83,19 @@ class control {
   template <class T = void, class Initial>
   [[nodiscard]] constexpr auto var(const Initial& initial) const {
     using type = std::conditional_t<std::is_void_v<T>, plain_of<Initial>, T>;
-    static_assert((storable<type> || array_field<type>) && gives<Initial, type>,
-                  "A variable holds a number or a record; give t.var one as its first value.");
-    return assembled<variables, type>(*state_, flattened<type>(*state_, initial));
+    if constexpr ((storable<type> || array_field<type>) && gives<Initial, type>) {
+      return assembled<variables, type>(*state_, flattened<type>(*state_, initial));
+    } else {
+      expr::refuse(state_, require_variable_type<never<Initial>>);
+      return var(std::conditional_t<storable<type>, type, int>{});
+    }
   }
 
   /// Runs `body` on the threads where `condition` holds. `.else_(other)` may follow.
-  template <expr::operand Condition, class Body>
+  template <class Condition, class Body>
   constexpr branch if_(const Condition& condition, Body body) const {  // NOLINT(modernize-use-nodiscard)
-    return {*state_, ir::truth(state_->lower(condition)), body};
+    if constexpr (expr::operand<Condition>) return {*state_, ir::truth(state_->lower(condition)), body};
+    else return expr::refuse(state_, require_condition<never<Condition>>), if_(true, body);
   }
 
   /// Repeats `body` for as long as what `condition` returns holds.

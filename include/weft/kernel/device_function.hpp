@@ -5,24 +5,42 @@
 #include <weft/runtime/launch_plan.hpp>
 
 namespace weft::detail::simt {
+template <bool IsOfNumbers>
+constexpr void require_function_signature() {
+  static_assert(IsOfNumbers,
+                "A device function's signature is of numbers, such as float(float, int); pass a record field by field, "
+                "and leave arrays to the kernel.");
+}
+
+template <bool IsCallable>
+constexpr void require_function_body() {
+  static_assert(IsCallable,
+                "A device function is a lambda that captures nothing and returns a number; give it an auto for each "
+                "parameter of its signature, after a weft::thread if it needs one.");
+}
+
 template <name_text Name, class Signature, class Body>
-class exported_function;
+class exported_function {
+ public:
+  static constexpr void check() { static_cast<void>(&require_function_signature<never<Signature>>); }
+};
 
 /// What `weft::device_function` gives.
 template <name_text Name, element Result, element... Parameters, class Body>
 class exported_function<Name, Result(Parameters...), Body> {
-  static constexpr bool takes_thread = std::invocable<const Body&, thread, arg<Parameters>...>;
-  static constexpr bool is_callable =
-      std::default_initializable<Body> && (takes_thread || std::invocable<const Body&, arg<Parameters>...>);
-  static_assert(is_callable,
-                "A device function is a lambda that captures nothing, and takes an auto for each parameter of its "
-                "signature, after a weft::thread if it needs one.");
+  // An `auto` parameter cannot take braces, so no body is tried with a thread that it does not expect.
+  static constexpr bool takes_thread = requires(const Body body, thread t, arg<Parameters>... each) {
+    requires expr::operand<decltype(body({t}, each...))>;
+  };
+  static constexpr bool takes_values = requires(const Body body, arg<Parameters>... each) {
+    requires !takes_thread && expr::operand<decltype(body(each...))>;
+  };
+  static constexpr bool is_callable = std::default_initializable<Body> && (takes_thread || takes_values);
 
   struct author : signature<arg<Parameters>...> {
     static constexpr void record(recording& state) {
       const auto call = [&](const auto&... each) {
-        if constexpr (!is_callable) return Result{};
-        else if constexpr (takes_thread) return Body{}(thread(state), each...);
+        if constexpr (takes_thread) return Body{}(thread(state), each...);
         else return Body{}(each...);
       };
       ir::unary(opcode::result, ir::cast(scalar_of<Result>, state.lower(std::apply(call, author::make(state)))));
@@ -34,10 +52,16 @@ class exported_function<Name, Result(Parameters...), Body> {
   };
 
  public:
-  /// Calls the lambda, so that kernels and pipelines can use the same function.
-  template <class... Arguments>
+  /// Kernels and pipelines can call it too. The arguments and the result convert to the types of the signature.
+  template <expr::operand... Arguments>
+    requires(takes_values && sizeof...(Arguments) == sizeof...(Parameters))
   constexpr auto operator()(const Arguments&... arguments) const {
-    return Body{}(arguments...);
+    return cast<Result>(Body{}(cast<Parameters>(arguments)...));
+  }
+  template <expr::operand... Arguments>
+    requires(takes_thread && sizeof...(Arguments) == sizeof...(Parameters))
+  constexpr auto operator()(const thread& t, const Arguments&... arguments) const {
+    return cast<Result>(Body{}(t, cast<Parameters>(arguments)...));
   }
 
   [[nodiscard]] static constexpr std::string_view name() { return Name.view(); }
@@ -45,9 +69,14 @@ class exported_function<Name, Result(Parameters...), Body> {
   /// A translation unit that defines it. It is unchecked, as it has no launch to report a fault to.
   [[nodiscard]] std::string source(dialect language) const { return exported_source(written(), language); }
 
-  /// For the export of several kernels and functions to one file.
+  /// Reports any mistake.
+  static constexpr bool check() {
+    if constexpr (is_callable) return written_by<author>::is_sound();
+    else return static_cast<void>(&require_function_body<never<Body>>), false;
+  }
+
   static ir::written_kernel written() {
-    if constexpr (written_by<author>::is_sound())
+    if constexpr (check())
       return written_by<author>::template described<options<false, true>>(Name.view(), author::parameters);
     else return {};
   }
@@ -59,6 +88,8 @@ namespace weft {
 /// only kernels call needs neither: it is any constexpr function.
 template <detail::simt::name_text Name, class Signature, class Body>
 [[nodiscard]] constexpr auto device_function(Body /*body*/) {
-  return detail::simt::exported_function<Name, Signature, Body>{};
+  using function = detail::simt::exported_function<Name, Signature, Body>;
+  function::check();
+  return function{};
 }
 }  // namespace weft

@@ -112,6 +112,12 @@ class defined_kernel {
     if constexpr (is_sound) held()(threads, std::forward<Arguments>(arguments)...);
   }
 
+  /// Explains a call that has no grid.
+  template <argument... Arguments>
+  void operator()(Arguments&&... /*arguments*/) const {
+    require_fit<never<Arguments...> ? fit::good : fit::count>();
+  }
+
   template <class... Arguments>
   [[nodiscard]] weft::plan<void> plan(const grid& threads, [[maybe_unused]] Arguments&&... arguments) const {
     if constexpr (is_sound) return held().plan(threads, std::forward<Arguments>(arguments)...);

@@ -1,0 +1,5 @@
+// error: its result cannot stand inside an expression
+#include <weft/weft.hpp>
+
+inline constexpr auto k = weft::kernel<"k">(
+    [](weft::thread t, weft::out<int> a, weft::inout<int> count) { a[weft::atomic_add(count[0], 1)] = t.global_id.x; });

@@ -1,0 +1,10 @@
+// error: weft::make takes one value for each listed field
+#include <weft/weft.hpp>
+
+struct point {
+  float x, y;
+};
+WEFT_RECORD(point, x, y);
+
+inline constexpr auto k = weft::kernel<"k">(
+    [](weft::thread t, weft::out<point> a) { a[t.global_id.x] = weft::make<point>(t.global_id.x, 0.5); });
