@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/expr/cast.hpp>
+#include <weft/expr/fold.hpp>
 #include <weft/expr/if_else.hpp>
 #include <weft/expr/let.hpp>
 #include <weft/expr/math.hpp>

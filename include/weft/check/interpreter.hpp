@@ -3,6 +3,7 @@
 
 #include <weft/core/meaning.hpp>
 #include <weft/ir/frame.hpp>
+#include <weft/ir/loops.hpp>
 #include <weft/ir/passes/combining.hpp>
 #include <weft/ir/simplify.hpp>
 #include <weft/ir/table.hpp>
@@ -26,7 +27,7 @@ using routine_caller = bits (*)(opcode, scalar, bits, bits, bits);
 class interpreter {
  public:
   WEFT_COLD interpreter(ir::table_view code, const ir::frame& frame, routine_caller call)
-      : code_(code), frame_(frame), call_(call), cells_(code.size()) {
+      : code_(code), frame_(frame), call_(call), cells_(code.size()), open_(ir::open_levels(code)) {
     for (ir::id i = 0; i < code_.size(); ++i) {
       const ir::instruction& each = code_[i];
       if (each.varies == ir::variation::uniform) evaluate(i);
@@ -48,13 +49,13 @@ class interpreter {
       bool kept = false;
       for (ir::id i = 0; i < code_.size(); ++i) {
         const ir::instruction& each = code_[i];
-        if (each.varies != ir::variation::row || each.op == opcode::result) continue;
-        const ir::id blame = each.op == opcode::store                  ? store(each, kept)
-                             : kind_of(each.op) == category::aggregate ? accumulate(i)
-                                                                       : (evaluate(i), ir::no_id);
-        if (blame == ir::no_id) continue;
-        const ir::id index = code_[blame].operands[2];
-        return fault{row_, code_[blame].immediate, cells_[index].value, code_[index].type};
+        if (each.varies != ir::variation::row || each.op == opcode::result || open_[i] != 0) continue;
+        const failure blame = each.op == opcode::store                  ? store(each, kept)
+                              : kind_of(each.op) == category::aggregate ? accumulate(i)
+                                                                        : (evaluate(i), failure{});
+        if (!blame.happened()) continue;
+        const ir::instruction& check = code_[blame.check];
+        return fault{row_, check.immediate, blame.index, code_[check.operands[2]].type};
       }
       written_ += kept ? 1 : 0;
     }
@@ -70,9 +71,17 @@ class interpreter {
   }
 
  private:
+  struct failure {
+    std::uint64_t order = ~std::uint64_t{0};  ///< among the checks that have failed
+    ir::id check = ir::no_id;
+    bits index = 0;
+
+    [[nodiscard]] bool happened() const { return check != ir::no_id; }
+  };
+
   struct cell {
     bits value = 0;
-    ir::id blame = ir::no_id;  ///< the failed check that spoils the value
+    failure blame;  ///< the first that spoils the value
   };
 
   [[nodiscard]] bits load(const ir::instruction& each, std::uint64_t index) const {
@@ -84,14 +93,18 @@ class interpreter {
 
   WEFT_COLD void evaluate(ir::id i) {
     const ir::instruction& each = code_[i];
+    if (each.op == opcode::iterate) return iterate(i);
+    if (each.op == opcode::outcome) return;
     const cell operands[] = {cells_[each.operands[0]], cells_[each.operands[1]], cells_[each.operands[2]]};
     const bits a = operands[0].value;
     const bits b = operands[1].value;
     const bits c = operands[2].value;
     cell out;
-    for (unsigned k = 0; k < arity_of(each.op) && out.blame == ir::no_id; ++k)
-      if (each.op != opcode::select || k != (a != 0 ? 2 : 1)) out.blame = operands[k].blame;
-    if (each.op == opcode::check && b == 0 && out.blame == ir::no_id) out.blame = i;
+    for (unsigned k = 0; k < arity_of(each.op); ++k) {
+      const bool is_used = each.op != opcode::select || k == 0 || (k == (a != 0 ? 1 : 2) && !out.blame.happened());
+      if (is_used && operands[k].blame.order < out.blame.order) out.blame = operands[k].blame;
+    }
+    if (each.op == opcode::check && b == 0 && !out.blame.happened()) out.blame = {failures_++, i, c};
 
     if (each.op == opcode::constant) out.value = each.immediate;
     else if (each.op == opcode::argument) out.value = frame_.scalars[each.immediate];
@@ -105,18 +118,38 @@ class interpreter {
     cells_[i] = out;
   }
 
+  WEFT_COLD void iterate(ir::id loop) {
+    const cell trips = cells_[code_[loop].operands[0]];
+    const bool runs = !trips.blame.happened() && cells_[code_[loop].operands[2]].value != 0;
+    const std::vector<ir::id> carries = ir::carries_of(code_, loop), body = ir::body_of(code_, loop);
+    for (const ir::id i : carries) cells_[i] = cells_[code_[i].operands[0]];
+    for (bits trip = 0; runs && trip < trips.value; ++trip) {
+      for (const ir::id i : body) {
+        const ir::instruction& each = code_[i];
+        if (each.op == opcode::carried) cells_[i] = cells_[ir::carry_for(code_, loop, each)];
+        else if (ir::is_loop_leaf(each.op)) cells_[i].value = each.op == opcode::trip ? trip : 1;
+        else evaluate(i);
+      }
+      for (const ir::id i : carries) cells_[i] = cells_[code_[i].operands[1]];
+    }
+    for (const ir::id i : ir::outcomes_of(code_, loop)) {
+      cells_[i] = cells_[ir::carry_for(code_, loop, code_[i])];
+      if (trips.blame.happened()) cells_[i].blame = trips.blame;
+    }
+  }
+
   /// Adds this row to an aggregate, and gives the check that spoils it.
-  WEFT_COLD ir::id accumulate(ir::id i) {
+  WEFT_COLD failure accumulate(ir::id i) {
     const ir::instruction& each = code_[i];
     const cell input = cells_[each.operands[0]];
     bits& total = cells_[i].value;
     if (each.op == opcode::search) {
-      if (total != ir::no_row) return ir::no_id;
+      if (total != ir::no_row) return {};
       if (input.value != 0) total = row_;
     } else if (each.op != opcode::fold) {
       const bits widened = meaning(opcode::convert, each.type, code_[each.operands[0]].type, input.value, 0, 0);
       total = meaning(opcode::add, each.type, each.type, total, widened, 0);
-    } else if (input.blame == ir::no_id) {
+    } else if (!input.blame.happened()) {
       parameters_[0] = total;
       parameters_[1] = input.value;
       const ir::id combined = each.operands[1];
@@ -127,11 +160,11 @@ class interpreter {
     return input.blame;
   }
 
-  WEFT_COLD ir::id store(const ir::instruction& each, bool& kept) {
+  WEFT_COLD failure store(const ir::instruction& each, bool& kept) {
     const cell value = cells_[each.operands[0]];
     const cell keep = cells_[each.operands[1]];
     kept = keep.value != 0;
-    if (keep.blame != ir::no_id || !kept) return keep.blame;
+    if (keep.blame.happened() || !kept) return keep.blame;
     const unsigned size = size_of(each.type);
     if (frame_.outputs != nullptr)
       std::memcpy(static_cast<char*>(frame_.outputs[each.immediate]) + written_ * size, &value.value, size);
@@ -142,8 +175,10 @@ class interpreter {
   ir::frame frame_;
   routine_caller call_;
   std::vector<cell> cells_;
+  std::vector<bits> open_;
   bits parameters_[2] = {};
   std::uint64_t row_ = 0;
   std::uint64_t written_ = 0;
+  std::uint64_t failures_ = 0;
 };
 }  // namespace weft::detail::check::inline WEFT_BUILD

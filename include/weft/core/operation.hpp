@@ -68,7 +68,13 @@ enum class category : std::uint8_t {
   X(search, aggregate, 1, "")         /* the lowest row where $0 holds; if the immediate is 1, it ends the run */  \
   X(result, sink, 1, "")              /* the immediate is its position */                                          \
   X(store, sink, 2, "")               /* appends $0 to an output if $1 */                                          \
-  WEFT_KERNEL_OPERATIONS(X)
+  WEFT_KERNEL_OPERATIONS(X)                                                                                        \
+  X(trip, leaf, 0, "")                /* the iterations that a loop has done; see ir/loops.hpp */                  \
+  X(running, leaf, 0, "")             /* whether this row takes part in the iteration */                           \
+  X(carried, leaf, 0, "")             /* a part of a loop's state, as an iteration finds it */                     \
+  X(carry, lookup, 3, "")             /* such a part: $0 at first, and then $1; $2 is the part before it */        \
+  X(iterate, lookup, 3, "")           /* $0 trips of the state that ends in $1, on the rows where $2 holds */      \
+  X(outcome, lookup, 1, "")           /* a part of the state that loop $0 leaves */
 // clang-format on
 
 enum class opcode : std::uint8_t {

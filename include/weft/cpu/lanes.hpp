@@ -36,6 +36,7 @@ struct lane_sizes {
     if (kind_of(each.op) == category::aggregate) return;
     if (each.type != scalar::boolean) of[i] = size_of(each.type);
     if (each.type != scalar::boolean || is_scalar(each, is_routine)) return;
+    if (ir::is_loop_leaf(each.op)) of[i] = word_size;
     unsigned varying = 0;
     for (unsigned k = 0; k < arity_of(each.op); ++k) {
       const ir::id operand = each.operands[k];

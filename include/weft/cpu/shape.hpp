@@ -19,8 +19,9 @@ inline constexpr std::size_t widest_step = 128;
 /// The bytes in a vector of the widest target, whose steps those of the others divide.
 inline constexpr std::size_t widest_vector = 64;
 
-/// About how many vector instructions an operation takes.
+/// About how many vector instructions an operation takes. A loop is taken to be long.
 constexpr std::size_t weight_of(const ir::instruction& each) {
+  if (each.op == opcode::iterate) return 512;
   if (kind_of(each.op) == category::routine) return 24;
   if (each.op == opcode::divide) return is_float(each.type) ? 4 : 12;
   if (each.op == opcode::sqrt || each.op == opcode::gather || each.op == opcode::multiply_high) return 4;
@@ -33,6 +34,7 @@ struct shape {
   id_list<Size> uniforms, arrays, columns, aggregates, float_sums, stores, results;
   bool computes_uniforms = false;
   bool has_widened = false;
+  bool has_loops = false;
   std::size_t row_cost = 1;   ///< bytes of vector work for one row
   std::size_t narrowest = 8;  ///< of what is computed: a column may be widened as it is loaded
   std::size_t widest = 1;
@@ -53,6 +55,7 @@ struct shape {
       }
       if (each.op == opcode::column || each.op == opcode::gather) arrays.add(i);
       if (each.op == opcode::column) columns.add(i);
+      if (each.op == opcode::iterate) has_loops = true;
       if (each.op == opcode::store) stores.add(i);
       if (each.op == opcode::result) results.add(i);
       if (kind == category::aggregate) aggregates.add(i);
@@ -116,12 +119,15 @@ struct compiled : Table {
   template <std::size_t Root = Table::size>
   static constexpr auto steps = steps_to<Table::size>(Table::at, Root, IsRoutine);
 
-  /// What a loop evaluates on every row. It adds the float sums itself, afterwards.
+  /// What a loop evaluates on every row. It adds the float sums itself, afterwards, and an `iterate` runs its own body.
   static constexpr auto row_steps = [] {
+    const std::vector<bits> open = ir::open_levels(Table::view.first(form.has_loops ? Table::size : 0));
     id_list<Table::size> kept;
-    for (std::size_t i = 0; i < steps<>.size; ++i)
-      if (const ir::id step = steps<>.at[i]; Table::at[step].op != opcode::sum || !is_float(Table::at[step].type))
-        kept.add(step);
+    for (std::size_t i = 0; i < steps<>.size; ++i) {
+      const ir::id step = steps<>.at[i];
+      const bool is_float_sum = Table::at[step].op == opcode::sum && is_float(Table::at[step].type);
+      if (!is_float_sum && (!form.has_loops || open[step] == 0)) kept.add(step);
+    }
     return kept;
   }();
 

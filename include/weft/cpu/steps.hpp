@@ -1,7 +1,7 @@
 // Which of a table's instructions a loop runs, as lists that templates can expand.
 #pragma once
 
-#include <weft/ir/table.hpp>
+#include <weft/ir/loops.hpp>
 
 #include <utility>
 
@@ -43,4 +43,20 @@ constexpr id_list<Size> steps_to(const ir::instruction* code, std::size_t root, 
     if (needed[i] && kind_of(code[i].op) != category::sink) steps.add(i);
   return steps;
 }
+
+/// The parts of the `iterate` at `Loop`.
+template <class Table, ir::id Loop>
+struct loop_lists {
+  static constexpr id_list<Table::size> listed(const std::vector<ir::id>& all, bool are_leaves = false) {
+    id_list<Table::size> kept;
+    for (const ir::id each : all)
+      if (ir::is_loop_leaf(Table::at[each].op) == are_leaves) kept.add(each);
+    return kept;
+  }
+
+  static constexpr auto carries = listed(ir::carries_of(Table::view, Loop));
+  static constexpr auto leaves = listed(ir::body_of(Table::view, Loop), true);
+  static constexpr auto steps = listed(ir::body_of(Table::view, Loop));
+  static constexpr auto outcomes = listed(ir::outcomes_of(Table::view, Loop));
+};
 }  // namespace weft::detail::cpu

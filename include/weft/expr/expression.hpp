@@ -3,6 +3,7 @@
 #include <weft/core/error.hpp>
 #include <weft/expr/node.hpp>
 
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -130,6 +131,17 @@ using tree_of = std::remove_cvref_t<decltype(operand_traits<T>::tree(std::declva
 
 template <operand T>
 using type_of = typename tree_of<T>::type;
+
+template <class T>
+inline constexpr bool is_tuple = false;
+template <class... Ts>
+inline constexpr bool is_tuple<std::tuple<Ts...>> = true;
+
+/// Whether something, or a part of a tuple, belongs to a kernel.
+template <class T>
+inline constexpr bool has_recorded = requires { typename std::remove_cvref_t<T>::weft_type; };
+template <class... Ts>
+inline constexpr bool has_recorded<std::tuple<Ts...>> = (has_recorded<std::remove_cvref_t<Ts>> || ...);
 
 /// The most nodes in a tree. Lowering recurses once for each level, and compilers stop at a depth of 512.
 inline constexpr std::size_t most_nodes = 800;

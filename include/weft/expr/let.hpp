@@ -9,30 +9,32 @@ namespace weft::detail::expr {
 template <class Name, class Outer>
 struct scope {
   using function = typename Outer::function;
-  ir::value bound;
+  const ir::value* bound;  ///< one for each of its parameters
   const Outer& outer;
 };
 
+/// In a kernel, a lambda is given names only to learn the type that it returns.
 template <class Name, class Function>
-constexpr ir::value look_up(const outermost<Function>& /*names*/, ir::value missing) {
-  require_own_name<never<Name>>();
-  return missing;
+constexpr const ir::value* look_up(const outermost<Function>& /*names*/) {
+  require_own_name<std::same_as<Function, in_kernel>>();
+  return nullptr;
 }
 
 template <class Name, class Inner, class Outer>
-constexpr ir::value look_up(const scope<Inner, Outer>& names, ir::value missing) {
+constexpr const ir::value* look_up(const scope<Inner, Outer>& names) {
   if constexpr (std::same_as<Name, Inner>) return names.bound;
-  else return look_up<Name>(names.outer, missing);
+  else return look_up<Name>(names.outer);
 }
 
-template <class Name, element T>
+template <class Name, element T, std::size_t Index = 0>
 struct variable {
   using type = T;
   static constexpr census holds{.nodes = 1};
 
   constexpr void collect(collector& /*out*/) const {}
   static constexpr ir::value lower(lowering& state, const auto& names) {
-    return look_up<Name>(names, state.into.constant(T{}));
+    const ir::value* const bound = look_up<Name>(names);
+    return bound != nullptr ? bound[Index] : state.into.constant(T{});
   }
 };
 
@@ -49,7 +51,8 @@ struct binding {
   }
   template <class Outer>
   static constexpr ir::value lower(lowering& state, const Outer& names) {
-    return Body::lower(state, scope<Name, Outer>{Value::lower(state, names), names});
+    const ir::value bound = Value::lower(state, names);
+    return Body::lower(state, scope<Name, Outer>{&bound, names});
   }
 };
 
@@ -72,9 +75,9 @@ constexpr auto let(const Value& value, Body body) {
   using name = std::conditional_t<detail::expr::is_recorded<detail::expr::tree_of<Value>>, const Value&,
                                   expression<detail::expr::variable<Body, detail::expr::type_of<Value>>>>;
   static_assert(std::invocable<Body&, name>, "weft::let takes a lambda of one parameter, declared auto.");
-  if constexpr (detail::expr::is_recorded<detail::expr::tree_of<Value>>) return body(value);
-  else if constexpr (std::invocable<Body&, name>)
-    return detail::expr::bind<Body>(detail::expr::operand_traits<Value>::tree(value), body(name{}));
-  else return value;
+  if constexpr (!std::invocable<Body&, name>) return value;
+  else if constexpr (detail::expr::has_recorded<std::tuple<Value, std::invoke_result_t<Body&, name>>>)
+    return body(value);
+  else return detail::expr::bind<Body>(detail::expr::operand_traits<Value>::tree(value), body(name{}));
 }
 }  // namespace weft

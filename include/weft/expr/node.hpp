@@ -18,9 +18,11 @@ struct census {
   std::size_t scalars = 0;
   std::size_t arrays = 0;
   std::size_t columns = 0;  ///< the arrays that are read row by row
+  std::size_t levels = 0;   ///< of folds within folds
 
   friend constexpr census operator+(census a, census b) {
-    return {a.nodes + b.nodes, a.scalars + b.scalars, a.arrays + b.arrays, a.columns + b.columns};
+    return {a.nodes + b.nodes, a.scalars + b.scalars, a.arrays + b.arrays, a.columns + b.columns,
+            a.levels > b.levels ? a.levels : b.levels};
   }
 };
 
@@ -50,6 +52,9 @@ template <class Function>
 struct outermost {
   using function = Function;
 };
+
+/// The `Function` of a tree that a kernel lowers.
+struct in_kernel;
 
 template <bool IsOwn>
 constexpr void require_own_name() {
@@ -93,7 +98,7 @@ constexpr ir::value lower_now(lowering& state, const Tree& tree) {
     collector out{values};
     tree.collect(out);
     state.literals = values;
-    const ir::value lowered = Tree::lower(state, outermost<void>{});
+    const ir::value lowered = Tree::lower(state, outermost<in_kernel>{});
     state.literals = nullptr;
     return lowered;
   }

@@ -100,6 +100,7 @@ class trace {
   static constexpr bool is_fixed = runs_at_compile_time<Function>;
   using types = typename trees::types;
   static constexpr bool valid = caller::valid;
+  static constexpr bool has_fold = trees::holds.levels > 0;
   static constexpr census holds = is_fixed ? census{} : trees::holds;
 
   /// It may move from `function`: a view of something that the lambda captured by value must keep the lambda alive.

@@ -37,10 +37,7 @@ struct plain_type<T> {
 template <class T>
 using plain_of = typename plain_type<std::remove_cvref_t<T>>::type;
 
-template <class T>
-inline constexpr bool is_tuple = false;
-template <class... Ts>
-inline constexpr bool is_tuple<std::tuple<Ts...>> = true;
+using expr::is_tuple;
 
 /// Whether a `T` can be had from `Source`: a number from any number, a record from its own type, and an array from
 /// an array or a tuple of as many.

@@ -37,7 +37,8 @@ inline constexpr unsigned widest_access = 16;
 constexpr unsigned rows_per_thread(ir::table_view code) {
   std::size_t length = 0;
   for (const ir::instruction& each : code)
-    if (each.varies == ir::variation::row) length += kind_of(each.op) == category::routine ? 24 : 1;
+    if (each.varies == ir::variation::row)
+      length += each.op == opcode::iterate ? 256U : kind_of(each.op) == category::routine ? 24U : 1U;
   return length <= 32 ? 16 : length <= 64 ? 8 : length <= 256 ? 4 : 2;
 }
 

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <weft/ir/kernel.hpp>
+#include <weft/ir/loops.hpp>
 #include <weft/ir/passes/combining.hpp>
 #include <weft/ir/passes/prune.hpp>
 #include <weft/ir/rules/conversion.hpp>
 #include <weft/ir/statements.hpp>
 #include <weft/patterns/machine.hpp>
 
+#include <map>
 #include <vector>
 
 namespace weft::detail::patterns {
@@ -86,12 +88,14 @@ class row_kernel {
           out[first + k][i] = lanes == 1 ? wide : into.emit(opcode::lane, wide.type, wide, {}, {}, k);
       }
     }
+    const std::vector<bits> open = ir::open_levels(source_);
     for (unsigned k = 0; k < count; ++k)
       for (std::size_t i = 0; i < source_.size(); ++i) {
         const ir::instruction& each = source_[i];
         const category kind = kind_of(each.op);
         if (each.op == opcode::row) out[k][i] = ir::convert(each.type, index) + k;
-        else if (each.varies == ir::variation::row && kind != category::leaf && kind < category::aggregate)
+        else if (each.varies == ir::variation::row && kind != category::leaf && kind < category::aggregate &&
+                 open[i] == 0)
           step(i, out[k]);
       }
     return out;
@@ -142,8 +146,27 @@ class row_kernel {
 
   void step(std::size_t i, row& values) {
     const ir::instruction& each = source_[i];
-    values[i] = each.op == opcode::gather ? ir::load(uniforms_[i], values[each.operands[0]])
-                                          : ir::replay(into, each, values.data());
+    if (each.op == opcode::iterate) iterate(static_cast<ir::id>(i), values);
+    else if (each.op == opcode::gather) values[i] = ir::load(uniforms_[i], values[each.operands[0]]);
+    else if (each.op != opcode::outcome) values[i] = ir::replay(into, each, values.data());
+  }
+
+  void iterate(ir::id loop, row& values) {
+    std::map<bits, ir::variable> state;
+    const std::vector<ir::id> carries = ir::carries_of(source_, loop);
+    for (const ir::id i : carries) state.emplace(source_[i].immediate, values[source_[i].operands[0]]);
+    const value trips = values[source_[loop].operands[0]];
+    ir::loop(ir::constant_like(trips, 0), trips, 1, [&](value trip) {
+      for (const ir::id i : ir::body_of(source_, loop)) {
+        const ir::instruction& each = source_[i];
+        if (each.op == opcode::trip) values[i] = trip;
+        else if (each.op == opcode::running) values[i] = into.constant(true);
+        else if (each.op == opcode::carried) values[i] = state.at(each.immediate).get();
+        else step(i, values);
+      }
+      for (const ir::id i : carries) state.at(source_[i].immediate).set(values[source_[i].operands[1]]);
+    });
+    for (const ir::id i : ir::outcomes_of(source_, loop)) values[i] = state.at(source_[i].immediate).get();
   }
 
   ir::table_view source_;

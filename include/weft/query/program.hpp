@@ -5,6 +5,7 @@
 #include <weft/check/routines.hpp>
 #include <weft/cpu/loop.hpp>
 #include <weft/ir/frozen.hpp>
+#include <weft/ir/passes/confine.hpp>
 #include <weft/ir/passes/counting.hpp>
 #include <weft/ir/passes/guard.hpp>
 #include <weft/query/query.hpp>

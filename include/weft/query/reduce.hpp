@@ -28,6 +28,7 @@ struct reduce_kind {
         trace::types::size == 1 && expr::lossless<T, Total> && expr::lossless<typename trace::types::first, Total>,
         "reduce computes in the type of its identity, which could lose an element or a result; give a wider "
         "identity, or write weft::cast.");
+    static_assert(!trace::has_fold, "The operation of a reduce cannot hold a fold; fold in a select before it.");
     constexpr scalar type = scalar_of<Total>;
     ir::recorder& into = rows.state.into;
     const ir::value start = ir::stored(rows.state.next_scalar(type));

@@ -37,6 +37,9 @@ struct call_context {
 template <class Code, ir::id Root, class Pack, class Leaves>
 WEFT_INLINE void call(Pack& out, const Pack& first, const Pack& second, Leaves& inputs);
 
+template <class Code, ir::id Loop, class Registers, class Context>
+WEFT_INLINE void iterate(Registers& r, Context& context);
+
 template <opcode Op, bool Fast, class Pack>
 WEFT_INLINE void call_routine(Pack& out, const Pack& first, const Pack& second) {
   using code = routine_code<Op, scalar_of<typename Pack::lane>, Fast && ir::has_fast_form(Op)>;
@@ -113,6 +116,8 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
     load_widened<native<first.type>>(out, context.inputs.array[a]);
   } else if constexpr (op == opcode::gather) {
     gather(out, context.inputs.array[Index], get<a>(r));
+  } else if constexpr (op == opcode::iterate || op == opcode::outcome) {
+    if constexpr (op == opcode::iterate) iterate<Code, Index>(r, context);
   } else if constexpr (op == opcode::trap) {
     out = get<a>(r);
     context.inputs.trapped = context.inputs.trapped || any(get<b>(r));

@@ -6,6 +6,7 @@
 // that it seeks, so it gets a search for those to itself.
 #pragma once
 
+#include <weft/ir/loops.hpp>
 #include <weft/ir/passes/prune.hpp>
 #include <weft/ir/primitives.hpp>
 
@@ -24,6 +25,31 @@ constexpr bool is_fallible_search(table_view code, const instruction& each) {
   return each.op == opcode::result && each.fallible && code[each.operands[0]].op == opcode::search;
 }
 
+/// Added to the immediate of a part of a loop's state, it gives that of its companion.
+inline constexpr bits companion = bits{1} << 31;
+
+/// A row that is not wanted, or whose trip count is spoiled, makes no trips. One that has made its own keeps its state.
+constexpr value guard_loop(table_view code, id loop, const value* mapped, const value* spoiled, bool has_companions) {
+  const auto [trips, last, wanted] = code[loop].operands;
+  const bits level = code[loop].immediate % loop_levels;
+  recorder& into = *mapped[trips].owner;
+  const value always = into.constant(true);
+  const value running = is_uniform(mapped[trips]) ? always : into.leaf(opcode::running, scalar::boolean, level);
+  value carries = always;
+  for (const id carry : carries_of(code, loop)) {
+    const auto add = [&](const value* values, bits key) {
+      const value initial = values[code[carry].operands[0]];
+      const value next =
+          choose(running, values[code[carry].operands[1]], into.leaf(opcode::carried, initial.type, key));
+      carries = into.emit(opcode::carry, initial.type, initial, next, carries, key);
+    };
+    add(mapped, code[carry].immediate);
+    if (has_companions) add(spoiled, code[carry].immediate + companion);
+  }
+  const value made = select(mapped[wanted] & !spoiled[trips], mapped[trips], 0);
+  return into.emit(opcode::iterate, made.type, made, carries, always, level);
+}
+
 /// The table without `check`, its sinks last. If not `checked`, the faults are dropped.
 constexpr table guard(table_view code, bool checked) {
   recorder into;
@@ -32,12 +58,24 @@ constexpr table guard(table_view code, bool checked) {
   value* const mapped = storage.data();
   value* const spoiled = mapped + code.size();
   value row_is_spoiled = sound;
+  // The recorder cannot see that a check feeds a loop's state from the iteration before.
+  bool has_companions = false;
 
   id i = 0;
   for (const instruction& each : code) {
     const auto [a, b, c] = each.operands;
-    const bool tracked = checked && each.fallible;
-    if (each.op == opcode::check) {
+    if (each.op == opcode::carried || each.op == opcode::carry)
+      has_companions = checked && contains(code, opcode::check);
+    const bool tracked = checked && (each.fallible || (has_companions && kind_of(each.op) < category::aggregate));
+    if (each.op == opcode::iterate) {
+      mapped[i] = guard_loop(code, i, mapped, spoiled, has_companions);
+      spoiled[i] = spoiled[a];
+    } else if (each.op == opcode::carried || each.op == opcode::outcome) {
+      mapped[i] = replay(into, each, mapped);
+      if (has_companions)
+        spoiled[i] = replay(into, {each.op, scalar::boolean, {a}, each.immediate + companion}, mapped);
+      if (each.op == opcode::outcome) spoiled[i] = spoiled[i] | spoiled[a];
+    } else if (each.op == opcode::check) {
       mapped[i] = mapped[a];
       if (tracked) spoiled[i] = spoiled[a] | spoiled[b] | spoiled[c] | !mapped[b];
     } else if (each.op == opcode::select) {

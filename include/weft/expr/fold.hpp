@@ -1,0 +1,206 @@
+#pragma once
+
+#include <weft/core/platform.hpp>
+#include <weft/expr/cast.hpp>
+#include <weft/expr/let.hpp>
+#include <weft/expr/promotion.hpp>
+#include <weft/expr/trace.hpp>
+#include <weft/ir/rules/folding.hpp>
+
+#include <atomic>
+#include <tuple>
+#include <type_traits>
+
+namespace weft::detail::expr {
+WEFT_SHARED inline std::atomic<bits> folds_made{0};
+
+/// `Initial` and `Next` are tuples of expressions. In `Next`, `Name` stands for the state's parts and then the counter.
+template <class Name, class First, class Limit, class Initial, class Next>
+struct repetition {
+  using counter = arithmetic_type<expression<First>, expression<Limit>>;
+  static constexpr std::size_t parts = std::tuple_size_v<Initial>;
+  static constexpr std::size_t level = forest<Next>::holds.levels;
+  static constexpr census holds = census{.nodes = 1, .scalars = 1, .levels = level + 1} + First::holds + Limit::holds +
+                                  forest<Initial>::holds + forest<Next>::holds;
+  static_assert(level < ir::loop_levels, "Folds nest at most 64 deep; name the result of some with weft::let.");
+
+  First first;
+  Limit limit;
+  Initial initial;
+  Next next;
+  bits serial = std::is_constant_evaluated() ? 0 : ++folds_made;
+
+  constexpr void collect(collector& out) const {
+    *out.scalars++ = serial;
+    first.collect(out);
+    limit.collect(out);
+    forest<Initial>::collect(initial, out);
+    forest<Next>::collect(next, out);
+  }
+
+  template <class Outer>
+  static constexpr std::array<ir::value, parts> lower(lowering& state, const Outer& names) {
+    [[maybe_unused]] const ir::fold_identity identity{level, holds.nodes, state.next_scalar(scalar::u64)};
+    const ir::counted_range range{scalar_of<counter>, First::lower(state, names), Limit::lower(state, names)};
+    const auto start = forest<Initial>::lower(state, names);
+    const auto step = [&](ir::value trip, const std::array<ir::value, parts>& before) {
+      ir::value bound[parts + 1];
+      for (std::size_t part = 0; part < parts; ++part) bound[part] = before[part];
+      bound[parts] = range.at(trip);
+      auto after = forest<Next>::lower(state, scope<Name, Outer>{bound, names});
+      for (std::size_t part = 0; part < parts; ++part) after[part] = ir::cast(before[part].type, after[part]);
+      return after;
+    };
+    if constexpr (std::same_as<typename Outer::function, in_kernel>)
+      return ir::fold_in_variables(range.trips, start, step);
+    else return ir::fold_in_table(identity, range.trips, start, step);
+  }
+};
+
+template <class Repetition, std::size_t Part, element T>
+struct final_part {
+  using type = T;
+  static constexpr census holds = Repetition::holds;
+  Repetition whole;
+
+  constexpr void collect(collector& out) const { whole.collect(out); }
+  static constexpr ir::value lower(lowering& state, const auto& names) { return Repetition::lower(state, names)[Part]; }
+};
+
+/// A fold's state, or what its body returns, as a tuple.
+template <class State>
+constexpr auto parts_of(const State& state) {
+  if constexpr (is_tuple<State>) return std::apply([](const auto&... each) { return std::tie(each...); }, state);
+  else return std::tie(state);
+}
+
+/// The opposite: `parts`, in the form that `State` has.
+template <class State, class... Parts>
+constexpr auto state_of(const Parts&... parts) {
+  if constexpr (is_tuple<State>) return std::tuple<Parts...>{parts...};
+  else return (parts, ...);
+}
+
+template <class State>
+inline constexpr bool is_fold_state = operand<State>;
+template <class... Parts>
+inline constexpr bool is_fold_state<std::tuple<Parts...>> = sizeof...(Parts) > 0 &&
+                                                            (operand<std::remove_cvref_t<Parts>> && ...);
+
+template <class State>
+constexpr auto expressions_of(const State& state) {
+  return std::apply(
+      []<class... Parts>(const Parts&... parts) {
+        return std::tuple<expression<tree_of<Parts>>...>{
+            expression<tree_of<Parts>>{operand_traits<Parts>::tree(parts)}...};
+      },
+      parts_of(state));
+}
+
+template <class State>
+using expressions_in = decltype(expressions_of(std::declval<const State&>()));
+
+template <class State, class Part>
+using part_type = typename std::tuple_element_t<Part::value, expressions_in<State>>::value_type;
+
+/// Calls `visit` with an `integral_constant` for each part of `State`.
+template <class State>
+constexpr auto with_parts(auto visit) {
+  return [&]<std::size_t... Is>(std::index_sequence<Is...>) {
+    return visit(std::integral_constant<std::size_t, Is>{}...);
+  }(std::make_index_sequence<std::tuple_size_v<expressions_in<State>>>{});
+}
+
+/// What the body of a fold in a pipeline is called with.
+template <class Body, class State>
+constexpr auto state_names() {
+  return with_parts<State>([]<class... Parts>(Parts...) {
+    return state_of<State>(expression<variable<Body, part_type<State, Parts>, Parts::value>>{}...);
+  });
+}
+
+template <class Body, class State, class Counter>
+using counter_name = expression<variable<Body, Counter, std::tuple_size_v<expressions_in<State>>>>;
+
+enum class fold_mistake : std::uint8_t { none, range, initial, parameters, shape, narrowing };
+
+template <fold_mistake Found>
+constexpr void report_fold() {
+  static_assert(Found != fold_mistake::range,
+                "A fold counts in integers; count the steps, and compute a float from the counter.");
+  static_assert(Found != fold_mistake::initial,
+                "The state of a fold is a number or an expression, or a flat std::tuple of them.");
+  static_assert(Found != fold_mistake::parameters,
+                "The body of a fold takes the state and the counter; write [](auto state, auto k) { return ...; }.");
+  static_assert(Found != fold_mistake::shape,
+                "The body of a fold returns the next state: one value, or a std::tuple as long as the initial one.");
+  static_assert(Found != fold_mistake::narrowing,
+                "A fold computes in the type of its initial state, which could lose what the body returns; give a "
+                "wider initial state, or write weft::cast.");
+}
+
+/// Whether `Body` can take a `State` from `Given`, which stands for it, to the next.
+template <class Body, class State, class Given, class Counter>
+constexpr fold_mistake check_body() {
+  if constexpr (!std::invocable<Body&, Given, Counter>) {
+    return fold_mistake::parameters;
+  } else {
+    using next = std::remove_cvref_t<std::invoke_result_t<Body&, Given, Counter>>;
+    if constexpr (!is_fold_state<next> || is_tuple<next> != is_tuple<State>) return fold_mistake::shape;
+    else if constexpr (std::tuple_size_v<expressions_in<next>> != std::tuple_size_v<expressions_in<State>>)
+      return fold_mistake::shape;
+    else
+      return with_parts<State>([]<class... Parts>(Parts...) {
+        const bool fits = (lossless<part_type<next, Parts>, part_type<State, Parts>> && ...);
+        return fits ? fold_mistake::none : fold_mistake::narrowing;
+      });
+  }
+}
+
+template <class First, class Limit, class State, class Body>
+constexpr fold_mistake check_fold() {
+  using counter = arithmetic_type<First, Limit>;
+  if constexpr (!std::integral<counter>) return fold_mistake::range;
+  else if constexpr (!is_fold_state<State>) return fold_mistake::initial;
+  else return check_body<Body, State, decltype(state_names<Body, State>()), counter_name<Body, State, counter>>();
+}
+
+/// What the body of a fold returns when it is given names.
+template <class First, class Limit, class State, class Body>
+using traced_body = std::invoke_result_t<Body&, decltype(state_names<Body, State>()),
+                                         counter_name<Body, State, arithmetic_type<First, Limit>>>;
+
+/// Whether a fold belongs to a kernel. With constants for all else, only what its body returns can show that.
+template <class First, class Limit, class State, class Body>
+concept kernel_fold =
+    has_recorded<std::tuple<First, Limit, State>> || (check_fold<First, Limit, State, Body>() == fold_mistake::none &&
+                                                      has_recorded<traced_body<First, Limit, State, Body>>);
+}  // namespace weft::detail::expr
+
+namespace weft {
+/// The state after `state = body(state, k)` for each integer `k` from `first` to below `limit`, which may differ from
+/// row to row. The state has the type of `initial`, and may be a `std::tuple`. The loop runs once however often its
+/// result is used, and only on the rows that use it.
+template <detail::expr::operand First, detail::expr::operand Limit, class State, class Body>
+  requires(!detail::expr::kernel_fold<First, Limit, State, Body>)
+constexpr auto fold(const First& first, const Limit& limit, const State& initial, Body body) {
+  using namespace detail::expr;
+  constexpr fold_mistake found = check_fold<First, Limit, State, Body>();
+  static_cast<void>(&report_fold<found>);
+  if constexpr (found == fold_mistake::initial) {
+    return first;
+  } else if constexpr (found != fold_mistake::none) {
+    return initial;
+  } else {
+    using counter = counter_name<Body, State, arithmetic_type<First, Limit>>;
+    const auto next = expressions_of(body(state_names<Body, State>(), counter{}));
+    using loop =
+        repetition<Body, tree_of<First>, tree_of<Limit>, expressions_in<State>, std::remove_const_t<decltype(next)>>;
+    const loop whole{operand_traits<First>::tree(first), operand_traits<Limit>::tree(limit), expressions_of(initial),
+                     next};
+    return with_parts<State>([&]<class... Parts>(Parts...) {
+      return state_of<State>(bounded(final_part<loop, Parts::value, part_type<State, Parts>>{whole})...);
+    });
+  }
+}
+}  // namespace weft
