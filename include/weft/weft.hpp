@@ -7,3 +7,4 @@
 #include <weft/kernel/fold.hpp>
 #include <weft/kernel/kernel.hpp>
 #include <weft/query.hpp>
+#include <weft/validate.hpp>

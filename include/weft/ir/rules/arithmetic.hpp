@@ -5,16 +5,21 @@
 #include <weft/ir/rules/words.hpp>
 
 namespace weft::detail::ir {
+/// `meant_to_fit` for an operation that can overflow, and otherwise 0.
+constexpr bits overflow_mark(opcode op, scalar type) {
+  return is_signed(type) && op >= opcode::negate && op <= opcode::multiply ? meant_to_fit : 0;
+}
+
 /// The operation itself, on operands converted to the type of the result.
 template <opcode Op>
 constexpr value of_one(scalar type, value a) {
-  return unary(Op, cast(type, a));
+  return a.owner->emit(Op, type, cast(type, a), {}, {}, overflow_mark(Op, type));
 }
 
 template <opcode Op>
 constexpr value of_two(scalar type, value a, value b) {
   a = cast(type, a);
-  return binary(Op, a, cast(type, b));
+  return a.owner->emit(Op, type, a, cast(type, b), {}, overflow_mark(Op, type));
 }
 
 constexpr value fused(scalar type, value a, value b, value c) {
@@ -33,7 +38,7 @@ constexpr value shift(scalar type, value a, value count) {
 constexpr value magnitude(scalar type, value x) {
   x = cast(type, x);
   if (is_float(type)) return absolute(x);
-  return is_signed(type) ? greater(x, -x) : x;
+  return is_signed(type) ? greater(x, of_one<opcode::negate>(type, x)) : x;
 }
 
 /// Ties go away from zero. Adding the float just below a half cannot carry a smaller fraction over.

@@ -1,7 +1,7 @@
 // `/` and `%` that never trap: a zero divisor is a fault, and the lowest integer over -1 wraps.
 #pragma once
 
-#include <weft/ir/rules/conversion.hpp>
+#include <weft/ir/rules/arithmetic.hpp>
 
 #include <bit>
 
@@ -42,16 +42,23 @@ constexpr value integer_quotient(value a, value b) {
   return (convert(a.type, magnitude) ^ sign) - sign;
 }
 
+/// `result`, which faults if `divisor` is 0.
+constexpr value unless_zero(value divisor, value result) {
+  return result.owner->emit(opcode::check, result.type, result, divisor != 0, divisor, zero_divisor);
+}
+
 constexpr value quotient(scalar type, value a, value b) {
   a = cast(type, a);
   b = cast(type, b);
   if (is_float(type)) return a / b;
-  const value valid = b != 0;
-  return a.owner->emit(opcode::check, type, integer_quotient(a, select(valid, b, 1)), valid, b, zero_divisor);
+  // A constant divisor leaves no check by which to know the division that overflows.
+  if (is_signed(type) && is_constant(b) && definition(b).immediate == ~bits{0}) return of_one<opcode::negate>(type, a);
+  return unless_zero(b, integer_quotient(a, select(b != 0, b, 1)));
 }
 
 constexpr value remainder(scalar type, value a, value b) {
-  const value whole = quotient(type, a, b);
-  return cast(type, a) - whole * cast(type, b);
+  a = cast(type, a);
+  b = cast(type, b);
+  return unless_zero(b, a - integer_quotient(a, select(b != 0, b, 1)) * b);
 }
 }  // namespace weft::detail::ir
