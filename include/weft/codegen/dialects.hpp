@@ -86,8 +86,7 @@ constexpr std::string_view spell_opencl(const ir::instruction& each) {
 }
 
 /// OpenCL 1.2 has one fence, and NVIDIA's driver makes that a fence for the group alone.
-inline constexpr std::string_view opencl_fence = R"(
-static void weft_fence(void) {
+inline constexpr std::string_view opencl_fence = R"(static void weft_fence(void) {
 #ifdef __NV_CL_C_VERSION
   __asm__ volatile("membar.gl;" ::: "memory");
 #else
@@ -102,7 +101,7 @@ inline constexpr language cuda_language{
               "unsigned long long", "float", "double"},
     .long_suffix = "LL",
     .prelude = "template <class T, int N>\nstruct alignas(sizeof(T) * N) wide {\n  T at[N];\n};\n",
-    .exact_pragma = "// Compile with --fmad=false.\n",
+    .exact_pragma = "// Compile with --fmad=false, and without --use_fast_math.\n",
     .fast_pragma = "",
     .double_pragma = "",
     .wide_atomics_pragma = "",

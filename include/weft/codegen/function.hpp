@@ -2,8 +2,9 @@
 #pragma once
 
 #include <weft/codegen/atomics.hpp>
-#include <weft/codegen/literals.hpp>
-#include <weft/codegen/symbols.hpp>
+#include <weft/codegen/comments.hpp>
+#include <weft/codegen/fragment.hpp>
+#include <weft/codegen/uses.hpp>
 #include <weft/ir/kernel.hpp>
 
 #include <array>
@@ -19,35 +20,24 @@ class function_printer {
  public:
   /// A user's kernel comes with the `names` of its parameters and attachments.
   function_printer(ir::table_view code, const language& target, ir::precision mode, const symbols* names = nullptr)
-      : code_(code), target_(target), mode_(mode), symbols_(names), texts_(code.size()), uses_(code.size()) {
-    for (const ir::instruction& each : code)
-      for (unsigned k = 0; k < arity_of(each.op); ++k) uses_[each.operands[k]] += is_repeated(each, k) ? 2U : 1U;
+      : code_(code), target_(target), mode_(mode), symbols_(names), texts_(code.size()), uses_(code) {
     for (std::size_t i = 0; i < code.size(); ++i) print(i);
   }
 
   /// The declarations of a pattern's parameters.
-  [[nodiscard]] const std::vector<std::string>& parameters() const { return parameters_; }
+  [[nodiscard]] const std::vector<declared_parameter>& parameters() const { return parameters_; }
   [[nodiscard]] const std::string& body() const { return body_; }
   [[nodiscard]] const std::string& last_value() const { return texts_.back().text; }
 
  private:
   /// A value that is used once stays inside the expression that uses it, as long as that is this short.
-  static constexpr std::size_t longest_nested = 40;
-
-  struct fragment {
-    std::string text;
-    bool compound = false;  ///< needs parentheses as an operator's operand
-  };
-
-  static bool is_repeated(const ir::instruction& each, unsigned operand) {
-    return each.op == opcode::lesser || each.op == opcode::greater || (each.op == opcode::begin_for && operand > 0);
-  }
+  static constexpr std::size_t longest_nested = 68;
 
   [[nodiscard]] std::string spelling(const ir::instruction& each) const {
     const category kind = kind_of(each.op);
     if (each.op == opcode::atomic) return spell_atomic(each, target_.which);
     if (each.op == opcode::call || each.op == opcode::pure_call) return symbols_->call(each);
-    if (each.op == opcode::report) return "weft_report(faults, $0, $Nu, $1)";
+    if (each.op == opcode::report) return "weft_report(faults, $0, 0x$Xu, $1)";
     if (kind == category::rare)
       return concat("$0 ? ", routine_name(each.op, each.type),
                     ir::parameter_count(each.op) == 2 ? "($1, $2) : $2" : "($1) : $2");
@@ -57,6 +47,8 @@ class function_printer {
     if (const std::string_view own = target_.spell(each); !own.empty()) return std::string(own);
     if (kind == category::routine) return concat(describe(each.op).name, arguments);
     if (each.op == opcode::bit_not && each.type == scalar::boolean) return "!$0";
+    if (each.op == opcode::less && is_literal(each.operands[0])) return "$1 > $0";
+    if (each.op == opcode::less_equal && is_literal(each.operands[0])) return "$1 >= $0";
 
     std::string common = describe(each.op).spelling;
     const bool may_overflow = each.op == opcode::negate || each.op == opcode::add || each.op == opcode::subtract ||
@@ -67,54 +59,71 @@ class function_printer {
                   ")");
   }
 
+  [[nodiscard]] bool is_literal(ir::id i) const { return code_[i].op == opcode::constant; }
+
+  /// C widens the second operand of integer arithmetic by itself.
+  [[nodiscard]] const fragment& operand_of(const ir::instruction& each, unsigned k) const {
+    const ir::instruction& operand = code_[each.operands[k]];
+    const scalar from = code_[operand.operands[0]].type;
+    const bool is_implied = k == 1 && (each.op == opcode::add || each.op == opcode::multiply) &&
+                            operand.op == opcode::convert && texts_[each.operands[k]].is_nested &&
+                            is_integer(each.type) && is_integer(from) && size_of(from) < size_of(each.type);
+    return texts_[is_implied ? operand.operands[0] : each.operands[k]];
+  }
+
   [[nodiscard]] std::string expression(const ir::instruction& each, std::string_view spelling) const {
     std::array<std::string, 3> operands;
-    for (unsigned k = 0; k < arity_of(each.op); ++k) {
-      const fragment& operand = texts_[each.operands[k]];
-      const std::size_t at = spelling.find(concat("$", k));
-      if (at == std::string_view::npos) continue;
-      const std::string_view before = spelling.substr(0, at), after = spelling.substr(at + 2);
-      const bool opened =
-          before.ends_with('(') || before.ends_with('[') || before.ends_with(", ") || before.ends_with(" = ");
-      const bool enclosed =
-          opened && (after.empty() || after[0] == ')' || after[0] == ']' || after[0] == ',' || after[0] == ';');
-      operands[k] = operand.compound && !enclosed ? "(" + operand.text + ")" : operand.text;
-    }
+    for (unsigned k = 0; k < arity_of(each.op); ++k)
+      if (const std::size_t at = spelling.find(concat("$", k)); at != std::string_view::npos)
+        operands[k] = operand_of(each, k).within(room_for(each.op, spelling.substr(0, at), spelling.substr(at + 2)));
     return expand(spelling, target_, each, operands);
+  }
+
+  /// The opposite of a bool. Compilers warn of a bare `!` beside a comparison or a `&`, so it binds as a comparison.
+  [[nodiscard]] fragment negation(ir::id i) const {
+    const ir::instruction& each = code_[i];
+    if (texts_[i].is_nested && each.op == opcode::bit_not) return texts_[each.operands[0]];
+    if (texts_[i].is_nested && each.op == opcode::equal) return {expression(each, "$0 != $1"), binding::comparison};
+    if (texts_[i].is_nested && each.op == opcode::less && !is_float(code_[each.operands[0]].type))
+      return {expression(each, is_literal(each.operands[0]) ? "$1 <= $0" : "$0 >= $1"), binding::comparison};
+    return {"!" + texts_[i].within(binding::unary), binding::comparison};
   }
 
   void line(std::string_view text) { body_.append(2 * open_.size() + 2, ' ').append(text) += '\n'; }
 
   /// Gives instruction `i` a name of its own.
-  const std::string& name(std::size_t i, std::string_view stem) { return texts_[i].text = concat(stem, names_++); }
+  const std::string& name(std::size_t i, std::string_view stem) {
+    return texts_[i].text = concat(uses_.stem(i, stem), names_++);
+  }
 
   void declare_parameter(std::size_t i) {
     const ir::instruction& each = code_[i];
     const std::string_view extra = ir::extra_name(each.immediate);
     texts_[i].text = extra.empty() ? concat(describe(each.op).name, each.immediate) : std::string(extra);
     const bool is_array = each.op != opcode::argument;
-    parameters_.push_back(concat(is_array ? target_.global : "", each.op == opcode::input ? "const " : "",
-                                 target_.name_of(each.type), is_array ? "* " : " ", texts_[i].text));
+    parameters_.push_back({concat(is_array ? target_.global : "", each.op == opcode::input ? "const " : "",
+                                  target_.name_of(each.type), is_array ? "* " : " ", texts_[i].text)});
   }
 
   void define(std::size_t i) {
     const ir::instruction& each = code_[i];
     const std::string spelled = spelling(each);
-    std::string text = expression(each, spelled);
+    const bool negates = each.op == opcode::bit_not && each.type == scalar::boolean;
+    auto [text, holds, unused] =
+        negates ? negation(each.operands[0]) : fragment{expression(each, spelled), binding_of(each.op, spelled)};
     if (const ir::instruction& place = code_[each.operands[0]];
         each.op == opcode::fetch && code_[place.operands[2]] != always)
       text = concat(expression(place, "$2 ? "), text, " : ", literal(each.type, 0, target_));
-    // A wide that was loaded never changes, so reading a lane of it can wait.
-    const bool pure = kind_of(each.op) == category::primitive || each.op == opcode::flat;
-    if (each.op == opcode::lane || each.op == opcode::join ||
-        (pure && uses_[i] <= 1 && text.size() <= longest_nested)) {
-      const bool is_call = spelled[0] != '$' && spelled[0] != '(' && spelled.ends_with(')');
-      texts_[i] = {std::move(text), pure && !is_call};
-    } else if (uses_[i] == 0 && kind_of(each.op) == category::statement) {
-      line(text + ";");
+    if (each.op == opcode::read && uses_.is_current(i)) {
+      texts_[i].text = text;
+    } else if (uses_.must_nest(i) || (uses_.may_nest(i) && (text.size() <= longest_nested || uses_.is_condition(i)))) {
+      texts_[i] = {std::move(text), holds, true};
+    } else if (uses_.is_unused(i) && kind_of(each.op) == category::statement) {
+      line(text + (each.op == opcode::report ? ";  // " + cause_comment(each.immediate, *symbols_) : ";"));
     } else {
+      constexpr const char* ids[] = {"local_id_$D", "group_id_$D", "group_size_$D", "global_id_$D"};
       if (each.op >= opcode::thread_index && each.op <= opcode::global_index)
-        texts_[i].text = expand(concat(describe(each.op).name, "_$D"), target_, each);
+        texts_[i].text = expand(ids[to_bits(each.op) - to_bits(opcode::thread_index)], target_, each);
       else name(i, "v");
       line(concat("const ", expand(each.op == opcode::load_wide ? target_.wide : "$T", target_, each), " ",
                   texts_[i].text, " = ", text, ";"));
@@ -160,10 +169,26 @@ class function_printer {
     open_.push_back(static_cast<ir::id>(i));
   }
 
+  /// A branch that only jumps takes one line, and has no `else`.
+  void close(std::size_t i) {
+    closed_ = open_.back();
+    open_.pop_back();
+    const opcode last = code_[i - 1].op;
+    if (closed_ + 2 == i && code_[closed_].op == opcode::begin_if && last >= opcode::break_ &&
+        last <= opcode::return_) {
+      body_.erase(body_.rfind('{'));
+      body_ += concat(describe(last).spelling, ";\n");
+      closed_at_ = 0;
+    } else {
+      line("}");
+      closed_at_ = body_.size();
+    }
+  }
+
   void print(std::size_t i) {
     const ir::instruction& each = code_[i];
     switch (each.op) {
-      case opcode::constant: texts_[i].text = literal(each.type, each.immediate, target_); break;
+      case opcode::constant: texts_[i] = fragment::of_literal(literal(each.type, each.immediate, target_)); break;
       case opcode::parameter: texts_[i].text = each.immediate == 0 ? "x" : "y"; break;
       case opcode::argument:
       case opcode::input:
@@ -190,14 +215,9 @@ class function_printer {
       }
       case opcode::begin_loop: open(i, "for (;;) {"); break;
       case opcode::loop_while:
-        if (code_[each.operands[0]] != always) line(expression(each, "if (!$0) break;"));
+        if (code_[each.operands[0]] != always) line(concat("if (", negation(each.operands[0]).text, ") break;"));
         break;
-      case opcode::end:
-        closed_ = open_.back();
-        open_.pop_back();
-        line("}");
-        closed_at_ = body_.size();
-        break;
+      case opcode::end: close(i); break;
       case opcode::result: line(expression(each, "return $0;")); break;
       default: define(i);
     }
@@ -210,8 +230,8 @@ class function_printer {
   ir::precision mode_;
   const symbols* symbols_;
   std::vector<fragment> texts_;
-  std::vector<unsigned> uses_;
-  std::vector<std::string> parameters_;
+  uses uses_;
+  std::vector<declared_parameter> parameters_;
   std::string body_;
   std::vector<ir::id> open_;
   ir::id closed_ = 0;  ///< the block that ended last

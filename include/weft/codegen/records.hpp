@@ -10,8 +10,17 @@
 #include <vector>
 
 namespace weft::detail::codegen {
-/// No keyword, built-in or macro of any dialect ends in a lone underscore.
-inline std::string name_of(const field& member) { return identifier(member.name) + "_"; }
+/// Something that a kernel needs before it. It has a name if another translation unit may hold it too.
+struct declaration {
+  std::string name, text;
+};
+
+/// No keyword, built-in or macro of any dialect ends in a lone underscore. A name that has to change may meet another,
+/// so its offset follows.
+inline std::string name_of(const field& member) {
+  const std::string plain = identifier(member.name);
+  return plain == member.name ? plain + "_" : concat(plain, "_at", member.offset);
+}
 
 struct field_path {
   std::string text;
@@ -34,18 +43,23 @@ inline field_path path_to(const element_type& element, std::uint32_t offset) {
 }
 
 /// `records` are those that the translation unit has declared, which keeps apart two that have one name.
+inline std::string record_name(const element_type& type, const std::vector<const element_type*>& records) {
+  const std::string plain = identifier(type.name);
+  std::size_t namesakes = 0;
+  for (std::size_t i = 0; *records[i] != type; ++i) namesakes += identifier(records[i]->name) == plain ? 1U : 0U;
+  return namesakes == 0 ? "weft_" + plain : concat("weft", namesakes + 1, "_", plain);
+}
+
 inline std::string type_name(const element_type& type, const language& target,
                              const std::vector<const element_type*>& records) {
-  if (type.is_scalar()) return std::string(target.name_of(stored_type(type.number)));
-  const auto known =
-      std::find_if(records.begin(), records.end(), [&](const element_type* each) { return *each == type; });
-  return concat("struct weft_", identifier(type.name), "_", known - records.begin());
+  return type.is_scalar() ? std::string(target.name_of(stored_type(type.number)))
+                          : "struct " + record_name(type, records);
 }
 
 /// Appends the declarations that `type` needs and that are not among `records`.
 inline void declare(const element_type& type, const language& target, std::vector<const element_type*>& records,
-                    std::string& text) {
-  if (type.is_array) return declare(*type.item, target, records, text);
+                    std::vector<declaration>& all) {
+  if (type.is_array) return declare(*type.item, target, records, all);
   if (type.is_scalar() ||
       std::any_of(records.begin(), records.end(), [&](const element_type* each) { return *each == type; }))
     return;
@@ -58,7 +72,7 @@ inline void declare(const element_type& type, const language& target, std::vecto
     const std::uint32_t start = next != nullptr ? next->offset : type.size;
     if (start > offset) body += concat("  char unlisted", offset, "[", start - offset, "];\n");
     if (next == nullptr) break;
-    declare(*next->type, target, records, text);
+    declare(*next->type, target, records, all);
     std::string bounds;
     const element_type* item = next->type;
     for (; item->is_array; item = item->item) bounds += concat("[", item->size / item->item->size, "]");
@@ -66,8 +80,8 @@ inline void declare(const element_type& type, const language& target, std::vecto
     offset = start + next->type->size;
   }
   records.push_back(&type);
-  const std::string alignment = expand(target.aligned, target, {.immediate = type.alignment}) + " ";
-  text += concat("\n", type_name(type, target, records).insert(std::string_view("struct ").size(), alignment), " {\n",
-                 body, "};\n");
+  const std::string name = record_name(type, records);
+  const std::string alignment = expand(target.aligned, target, {.immediate = type.alignment});
+  all.push_back({name, concat("struct ", alignment, " ", name, " {\n", body, "};\n")});
 }
 }  // namespace weft::detail::codegen

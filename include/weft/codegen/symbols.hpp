@@ -4,11 +4,16 @@
 #include <weft/codegen/records.hpp>
 #include <weft/ir/kernel.hpp>
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <vector>
 
 namespace weft::detail::codegen {
+struct declared_parameter {
+  std::string text, remark = {};
+};
+
 class symbols {
  public:
   /// It adds the kernel's records to those of the translation unit.
@@ -20,46 +25,59 @@ class symbols {
       if (each.is_array()) declare(*each.type, target, records, structs_);
       if (each.kind == ir::role::arg)
         each.type->each_leaf([&](scalar type, std::uint32_t offset) {
-          slots_.push_back({stem + flattened(path_to(*each.type, offset).text), stored_type(type)});
+          slots_.push_back({leaf_name(stem, path_to(*each.type, offset).text), stored_type(type),
+                            type == scalar::boolean ? "0 or 1" : ""});
         });
-      else if (each.kind == ir::role::shared) slots_.insert(slots_.end(), {{stem + "_size"}, {stem + "_offset"}});
-      else if (each.dimensions == 1) slots_.push_back({stem + "_size", scalar::i64});
-      else slots_.insert(slots_.end(), {{stem + "_rows"}, {stem + "_columns"}, {stem + "_stride", scalar::i64}});
+      else if (each.kind == ir::role::shared) add_shared(stem, each.type->size);
+      else if (each.dimensions == 1) slots_.push_back({stem + "_size", scalar::i64, "in elements"});
+      else
+        slots_.insert(slots_.end(), {{stem + "_rows"},
+                                     {stem + "_columns"},
+                                     {stem + "_stride", scalar::i64, "the elements from one row to the next"}});
     }
   }
 
-  [[nodiscard]] std::vector<std::string> parameters() const {
-    std::vector<std::string> all;
+  [[nodiscard]] std::string parameter_name(std::size_t i) const {
+    constexpr const char* stems[] = {"in", "out", "inout", "arg", "tile"};
+    return concat(stems[static_cast<std::size_t>(written_.parameters[i].kind)], i);
+  }
+
+  [[nodiscard]] std::vector<declared_parameter> parameters() const {
+    std::vector<declared_parameter> all;
     for (const auto [what, which] : ir::parameters_of(kernel_)) {
       using enum ir::device_parameter::kind;
       if (what == array) {
         const ir::parameter& each = written_.parameters[which];
-        all.push_back(concat(target_.global, each.kind == ir::role::in ? "const " : "",
-                             type_name(*each.type, target_, records_), "* ", parameter_name(which)));
+        all.push_back({concat(target_.global, each.kind == ir::role::in ? "const " : "",
+                              type_name(*each.type, target_, records_), "* ", parameter_name(which))});
       } else if (what == slot) {
-        all.push_back(concat(target_.name_of(slots_[which].type), " ", slots_[which].name));
-      } else if (what == all_slots || what == faults) {
-        all.push_back(expand(concat(target_.global, what == faults ? "$T* faults" : "const $T* scalars"), target_,
-                             {.type = what == faults ? scalar::u32 : scalar::u64}));
+        all.push_back({concat(target_.name_of(slots_[which].type), " ", slots_[which].name), slots_[which].remark});
+      } else if (what == all_slots) {
+        all.push_back({concat(target_.global, "const ", target_.name_of(scalar::u64), "* scalars"), slot_list()});
+      } else if (what == faults) {
+        all.push_back(
+            {concat(target_.global, target_.name_of(scalar::u32), "* faults"), "may be null; see weft_report"});
       } else if (!written_.is_function()) {
-        all.push_back(expand(what == grid_size ? "int grid_$D" : "int first_group_$D", target_, {.immediate = which}));
+        all.push_back({expand(what == grid_size ? "int grid_$D" : "int first_group_$D", target_, {.immediate = which}),
+                       what == grid_size && which == 0 ? "in threads, not in groups" : ""});
       }
     }
-    if (target_.which == dialect::opencl && written_.has_sized_shared()) all.emplace_back("local ulong* weft_shared");
+    if (target_.which == dialect::opencl && written_.has_sized_shared())
+      all.push_back({"local ulong* weft_shared", "large enough for every tile"});
     return all;
   }
 
   /// The records, the tables and the external functions.
-  [[nodiscard]] std::vector<std::string> declarations(ir::table_view code) const {
-    std::vector<std::string> all{structs_};
-    for (const ir::instruction& each : code) {
-      if (each.op == opcode::table) all.push_back(table(each));
+  [[nodiscard]] std::vector<declaration> declarations() const {
+    std::vector<declaration> all = structs_;
+    for (const ir::instruction& each : kernel_.code) {
+      if (each.op == opcode::table) all.push_back({"", table(each)});
       if (each.op != opcode::call && each.op != opcode::pure_call) continue;
       const ir::external_function& function = *written_.attachments[each.immediate].function;
       if (function.source(target_.which).empty())
         fail("the kernel ", written_.name, " calls the external function ", function.name, ", which has no ",
              target_.which == dialect::cuda ? "CUDA" : "OpenCL", " source");
-      all.push_back(concat("\n", function.source(target_.which), "\n"));
+      all.push_back({"external", concat(function.source(target_.which), "\n")});
     }
     return all;
   }
@@ -94,19 +112,28 @@ class symbols {
   struct named_slot {
     std::string name;
     scalar type = scalar::i32;
+    std::string remark = {};
   };
 
-  [[nodiscard]] std::string parameter_name(std::size_t i) const {
-    constexpr const char* stems[] = {"in", "out", "inout", "arg", "tile"};
-    return concat(stems[static_cast<std::size_t>(written_.parameters[i].kind)], i);
+  void add_shared(const std::string& stem, std::uint32_t element_size) {
+    const char* const memory = target_.which == dialect::cuda ? "the dynamic shared memory" : "weft_shared";
+    slots_.push_back(
+        {stem + "_size", scalar::i32, concat("a shared array's length, in elements of ", element_size, " bytes")});
+    slots_.push_back({stem + "_offset", scalar::i32, concat("its place in ", memory, ", in bytes: a multiple of 8")});
   }
 
-  /// Each step of a path ends in an underscore or a digit, so two paths seldom meet; the slot's number settles it.
-  [[nodiscard]] std::string flattened(const std::string& path) const {
-    std::string text = path.empty() ? "" : "_";
-    for (const char each : path)
-      if (each != '.' && each != '[') text += each == ']' ? '_' : each;
-    return path.empty() ? text : concat(text, slots_.size());
+  /// A record that is an `arg` comes scalar by scalar.
+  [[nodiscard]] std::string leaf_name(const std::string& stem, const std::string& path) const {
+    std::string name = identifier(stem + path + " ");  // the space lets a last underscore go
+    while (std::any_of(slots_.begin(), slots_.end(), [&](const named_slot& other) { return other.name == name; }))
+      name += concat("_", slots_.size());
+    return name;
+  }
+
+  [[nodiscard]] std::string slot_list() const {
+    std::string text = "the bits of each of these, in a word of its own:";
+    for (const named_slot& each : slots_) text += concat("\n    //   ", target_.name_of(each.type), " ", each.name);
+    return text;
   }
 
   /// A table of records is declared as words.
@@ -114,8 +141,7 @@ class symbols {
     constexpr std::size_t in_a_line = 8;
     const ir::attachment& source = written_.attachments[leaf.immediate];
     const std::size_t size = size_of(leaf.type), count = source.size * source.type->size / size;
-    std::string text =
-        concat("\n", target_.table, " ", target_.name_of(leaf.type), " ", name_of(leaf), "[", count, "] = {");
+    std::string text = concat(target_.table, " ", target_.name_of(leaf.type), " ", name_of(leaf), "[", count, "] = {");
     for (std::size_t i = 0; i < count; ++i) {
       bits word = 0;
       std::memcpy(&word, static_cast<const char*>(source.address) + i * size, size);
@@ -129,6 +155,6 @@ class symbols {
   const language& target_;
   const std::vector<const element_type*>& records_;
   std::vector<named_slot> slots_;
-  std::string structs_;
+  std::vector<declaration> structs_;
 };
 }  // namespace weft::detail::codegen

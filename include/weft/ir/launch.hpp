@@ -136,6 +136,13 @@ constexpr bool uses_groups(table_view code) {
   return false;
 }
 
+/// Whether the threads along a dimension can be told apart. A launch rounds the grid up only along those, and x.
+constexpr bool uses_dimension(table_view code, bits dimension) {
+  for (const instruction& each : code)
+    if (each.op == opcode::global_index && each.immediate == dimension) return true;
+  return dimension == 0;
+}
+
 /// Each array in shared or in a thread's memory starts at a multiple of this.
 inline constexpr std::size_t array_alignment = 16;
 

@@ -12,13 +12,6 @@
 #include <vector>
 
 namespace weft::detail::patterns {
-/// Whether the threads along a dimension can be told apart. A launch rounds the grid up only along those, and x.
-constexpr bool uses_dimension(ir::table_view code, bits dimension) {
-  for (const ir::instruction& each : code)
-    if (each.op == opcode::global_index && each.immediate == dimension) return true;
-  return dimension == 0;
-}
-
 /// A thread that faults returns. Where others may wait for it, it goes on instead: it touches nothing out of bounds,
 /// and no loop that might depend on what went wrong is repeated.
 class written_kernel_fitter {
@@ -59,15 +52,16 @@ class written_kernel_fitter {
     if (written_.is_function()) return;
 
     value outside = into.constant(false);
-    thread_ = into.constant(bits{0});
-    for (bits d = 3; d-- > 0;) {
+    for (bits d = 0; d < 3; ++d) {
       const value own = ir::encoding(index(opcode::global_index, d));
-      const value size = ir::encoding(leaf(opcode::grid_size, d));
-      const value before = thread_ * ir::convert(scalar::u64, size);
-      thread_ = d == 2 ? ir::convert(scalar::u64, own) : before + ir::convert(scalar::u64, own);
-      if (uses_dimension(code_, d)) outside = outside | (own >= size);
+      if (ir::uses_dimension(code_, d)) outside = outside | (own >= ir::encoding(leaf(opcode::grid_size, d)));
     }
     if (!ir::uses_groups(code_)) ir::when(outside, [&] { leave(); });
+    thread_ = ir::convert(scalar::u64, index(opcode::global_index, 2));
+    for (bits d = 2; d-- > 0;) {
+      const value before = thread_ * ir::convert(scalar::u64, leaf(opcode::grid_size, d));
+      thread_ = before + ir::convert(scalar::u64, index(opcode::global_index, d));
+    }
 
     const auto is_collective = [](const ir::instruction& each) { return ir::is_collective(each.op); };
     if (first_require_ == code_.size() || std::none_of(code_.begin(), code_.end(), is_collective)) return;

@@ -120,7 +120,7 @@ class launcher {
     const ir::extents& sizes = device_.facts().largest_group_size;
     const std::uint32_t most = std::bit_floor(std::min({largest, 256U, sizes[0], sizes[1]}));
     if (work.what->grouped) return dividing_group(work.grid, most);
-    const bool is_tall = patterns::uses_dimension(work.what->source.code, 1) && work.grid[1] >= 8 && most >= 64;
+    const bool is_tall = ir::uses_dimension(work.what->source.code, 1) && work.grid[1] >= 8 && most >= 64;
     return is_tall ? ir::extents{32, most / 32, 1} : ir::extents{most, 1, 1};
   }
 
