@@ -19,6 +19,7 @@ target_compile_features(weft INTERFACE cxx_std_20)
 target_link_libraries(weft INTERFACE hwy::hwy TBB::tbb Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 include(cmake/weft-backends.cmake)
+include(cmake/weft-export.cmake)
 
 if(WEFT_INSTALL)
   include(cmake/install.cmake)

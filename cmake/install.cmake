@@ -8,7 +8,8 @@ write_basic_package_version_file("${version_file}" COMPATIBILITY SameMinorVersio
 
 install(TARGETS weft EXPORT weft-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT weft-targets NAMESPACE weft:: DESTINATION "${package_folder}")
-install(FILES cmake/weft-config.cmake cmake/weft-backends.cmake "${version_file}" DESTINATION "${package_folder}")
+install(FILES cmake/weft-config.cmake cmake/weft-backends.cmake cmake/weft-export.cmake cmake/weft-export.cpp.in
+  cmake/weft-remove-first "${version_file}" DESTINATION "${package_folder}")
 install(DIRECTORY include/weft TYPE INCLUDE)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/weft")
 

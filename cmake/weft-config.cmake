@@ -8,6 +8,7 @@ find_dependency(Threads)
 
 include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/weft-backends.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/weft-export.cmake")
 
 foreach(_weft_component IN LISTS weft_FIND_COMPONENTS)
   if(TARGET weft::${_weft_component})

@@ -4,6 +4,7 @@
 
 #include <weft/kernel/atomic.hpp>
 #include <weft/kernel/device_function.hpp>
+#include <weft/kernel/export.hpp>
 #include <weft/kernel/fold.hpp>
 #include <weft/kernel/kernel.hpp>
 #include <weft/query.hpp>

@@ -54,6 +54,17 @@ constexpr bool is_kernel() {
 }
 
 inline namespace WEFT_BUILD {
+#ifdef WEFT_DETAIL_EXPORT_ONLY
+/// The program that `weft_export_kernels` builds only prints kernels, and their loops are most of their compile time.
+template <class Code, bool Fuses>
+constexpr auto cpu_entry = +[](const ir::launch_frame& /*frame*/) -> ir::thread_fault {
+  fail("a kernel cannot run while weft_export_kernels reads its header");
+};
+#else
+template <class Code, bool Fuses>
+constexpr auto cpu_entry = &cpu::kernel_backend<Code, Fuses>::run;
+#endif
+
 /// Makes a `kernel_program`: this is where templates end.
 template <name_text Name, class Body, class Options>
 class program_of {
@@ -71,7 +82,7 @@ class program_of {
       uses,
       ir::uses_groups(code::view),
       ir::bytes_of(code::view, opcode::shared),
-      cpu::kernel_backend<code, Options::fast_math>::run,
+      cpu_entry<code, Options::fast_math>,
       &serial};
   static inline const enrolment enrolled{program, !Options::fast_math && !Options::unchecked};
 

@@ -19,20 +19,19 @@ struct bound_launch {
 };
 
 /// Kernels and device functions as one translation unit, each under its own name if the dialect allows that.
-inline std::string exported_source(std::span<const ir::written_kernel* const> all, dialect language) {
+inline std::string exported_source(std::span<const ir::written_kernel> all, dialect language) {
   std::vector<ir::kernel> kernels;
-  for (const ir::written_kernel* each : all) {
-    std::string name = codegen::exported_name(each->name, language);
+  for (const ir::written_kernel& each : all) {
+    std::string name = codegen::exported_name(each.name, language);
     if (std::any_of(kernels.begin(), kernels.end(), [&](const ir::kernel& other) { return other.name == name; }))
-      fail("two kernels or functions of one file would have the name ", name);
-    kernels.push_back(patterns::fit(*each, std::move(name), patterns::machine::of(language)));
+      fail("two kernels or functions of one file would have the name ", name, "; export one under another name");
+    kernels.push_back(patterns::fit(each, std::move(name), patterns::machine::of(language)));
   }
   return codegen::source(kernels, language);
 }
 
 inline std::string exported_source(const ir::written_kernel& kernel, dialect language) {
-  const ir::written_kernel* const all[] = {&kernel};
-  return exported_source(all, language);
+  return exported_source({&kernel, 1}, language);
 }
 
 inline std::string generate(const bound_launch& bound, dialect language) {

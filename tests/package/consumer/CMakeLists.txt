@@ -19,3 +19,5 @@ foreach(backend IN LISTS backends)
   target_link_libraries(consumer PRIVATE weft::${backend})
   target_compile_definitions(consumer PRIVATE WITH_${name})
 endforeach()
+
+weft_export_kernels(exported HEADERS kernels.hpp KERNELS clear CUDA kernels.cu)

@@ -1,0 +1,38 @@
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+set(exported "${CMAKE_CURRENT_BINARY_DIR}/exported")
+
+# Two exports, because the host programs also test that files can be joined and linked.
+weft_export_kernels(weft_test_basics HEADERS kernels.hpp
+  KERNELS samples::scale "fill_int=samples::fill<int>.with(weft::unchecked)"
+  CUDA exported/basics.cu OPENCL exported/basics.cl)
+weft_export_kernels(weft_test_pricing HEADERS kernels.hpp KERNELS samples::charge samples::collatz_steps
+  CUDA exported/pricing.cu OPENCL exported/pricing.cl)
+
+# After a change that is meant: cmake --build build --target weft_update_golden
+weft_add_test(export/golden COMMAND diff -ru --exclude=.clang-format "${here}/golden" "${exported}")
+add_custom_target(weft_update_golden COMMAND "${CMAKE_COMMAND}" -E copy_directory "${exported}" "${here}/golden" VERBATIM)
+add_dependencies(weft_update_golden weft_test_basics weft_test_pricing)
+
+set(options "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" -G "${CMAKE_GENERATOR}")
+foreach(hint hwy_DIR TBB_DIR Boost_DIR)
+  list(APPEND options "-D${hint}=${${hint}}")
+endforeach()
+weft_add_test(export/rebuild COMMAND bash "${here}/rebuild" "${CMAKE_COMMAND}" "${PROJECT_SOURCE_DIR}" ${options})
+
+if(TARGET weft::opencl)
+  add_executable(weft_test_opencl_host opencl_host.cpp)
+  target_compile_options(weft_test_opencl_host PRIVATE -O0)
+  target_link_libraries(weft_test_opencl_host PRIVATE weft::opencl)
+endif()
+weft_add_test(export/opencl_host NEEDS opencl COMMAND weft_test_opencl_host "${exported}")
+
+if(CUDAToolkit_NVCC_EXECUTABLE)
+  set(host "${CMAKE_CURRENT_BINARY_DIR}/cuda_host")
+  weft_add_test(export/nvcc COMMAND bash "${here}/nvcc" "${CUDAToolkit_NVCC_EXECUTABLE}" "${exported}" "${host}")
+  weft_add_test(export/cuda_host MAY_SKIP COMMAND "${host}")
+  set_tests_properties(export/nvcc PROPERTIES FIXTURES_SETUP cuda_host)
+  set_tests_properties(export/cuda_host PROPERTIES FIXTURES_REQUIRED cuda_host)
+else()
+  weft_skip_test(export/nvcc "nvcc was not found")
+  weft_skip_test(export/cuda_host "nvcc was not found")
+endif()
