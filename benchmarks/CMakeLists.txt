@@ -10,8 +10,10 @@ target_link_libraries(weft_benchmark_common INTERFACE Boost::headers)
 
 add_executable(weft_benchmarks
   main.cpp
-  harness/allocations.cpp harness/machine.cpp harness/problem.cpp harness/suite.cpp harness/tables.cpp
-  harness/targets.cpp
+  harness/allocations.cpp harness/kernel_problems.cpp harness/kernel_suite.cpp harness/machine.cpp harness/problem.cpp
+  harness/suite.cpp harness/tables.cpp harness/targets.cpp
+  kernels/blur.cpp kernels/histogram.cpp kernels/mandelbrot.cpp kernels/matrix_multiply.cpp kernels/n_body.cpp
+  kernels/vector_add.cpp
   pipelines/aggregates.cpp pipelines/black_scholes.cpp pipelines/filter_into.cpp pipelines/filter_map_sum.cpp
   pipelines/q6.cpp pipelines/small_sum.cpp pipelines/triad.cpp)
 target_compile_options(weft_benchmarks PRIVATE -O2)
@@ -35,8 +37,8 @@ set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS
 
 # The program times this script. The library is never built by default: it says what a user's file is compiled with.
 add_library(weft_compile_time OBJECT EXCLUDE_FROM_ALL
-  compile_time/dependencies.cpp compile_time/one_pipeline.cpp compile_time/query_header.cpp
-  compile_time/six_pipelines.cpp)
+  compile_time/dependencies.cpp compile_time/long_kernel.cpp compile_time/one_pipeline.cpp
+  compile_time/query_header.cpp compile_time/six_pipelines.cpp)
 target_link_libraries(weft_compile_time PRIVATE weft::weft)
 set(includes "$<TARGET_PROPERTY:weft_compile_time,INCLUDE_DIRECTORIES>")
 set(definitions "$<TARGET_PROPERTY:weft_compile_time,COMPILE_DEFINITIONS>")

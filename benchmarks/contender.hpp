@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernel_workloads.hpp"
 #include "workloads.hpp"
 
 namespace bench {

@@ -11,7 +11,6 @@ template <class Work>
 concept workload = requires {
   typename Work::result;
   { Work::name } -> std::convertible_to<const char*>;
-  { Work::bytes_per_row } -> std::convertible_to<std::size_t>;
 };
 
 struct nothing {};

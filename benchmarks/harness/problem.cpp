@@ -3,40 +3,11 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
-#include <random>
-#include <sstream>
-#include <stdexcept>
+
+#include "harness/samples.hpp"
 
 namespace bench {
 namespace {
-std::mt19937 seeded(unsigned column) { return std::mt19937(column); }
-
-auto reals(unsigned column, float low, float high) {
-  return [engine = seeded(column), values = std::uniform_real_distribution(low, high)]() mutable {
-    return values(engine);
-  };
-}
-
-template <class T>
-auto integers(unsigned column, std::int64_t low, std::int64_t high) {
-  return [engine = seeded(column), values = std::uniform_int_distribution(low, high)]() mutable {
-    return static_cast<T>(values(engine));
-  };
-}
-
-/// A NaN never passes.
-void expect(const char* what, double got, double wanted, double tolerance = 0) {
-  if (std::abs(got - wanted) <= tolerance) return;
-  std::ostringstream message;
-  message.precision(std::numeric_limits<double>::max_digits10);
-  message << what << " is " << got << ", not " << wanted;
-  throw std::runtime_error(message.str());
-}
-
-void expect_whole(const char* what, std::integral auto got, std::integral auto wanted) {
-  expect(what, static_cast<double>(got), static_cast<double>(wanted));
-}
-
 /// For a sum of positive terms. The peers add into a few accumulators, whose rounding errors make a random walk.
 template <std::floating_point T>
 void expect_sum(T got, long double wanted, std::size_t rows) {

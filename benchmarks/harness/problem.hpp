@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/align/aligned_allocator.hpp>
 #include <functional>
-#include <limits>
 #include <map>
 #include <memory>
 #include <vector>
@@ -22,19 +21,22 @@ class arrays {
     return *column;
   }
 
-  std::span<float> output(std::size_t rows) {
-    return outputs_.emplace_back(generate(rows, [] { return 0.0f; }));
+  template <class T = float>
+  std::span<T> output(std::size_t rows) {
+    const std::span<T> column = generate(rows, [] { return T{}; });
+    outputs_.push_back(std::as_writable_bytes(column));
+    return column;
   }
 
-  /// Keeps one implementation from passing on the output of the one before.
+  /// Keeps one implementation from passing on the output of the one before. As a float, these bits are a NaN.
   void spoil_outputs() const {
-    for (const std::span<float> column : outputs_) std::ranges::fill(column, std::numeric_limits<float>::quiet_NaN());
+    for (const std::span<std::byte> column : outputs_) std::ranges::fill(column, std::byte{0xff});
   }
 
  private:
   static constexpr std::size_t cache_line = 64;
   std::vector<std::shared_ptr<void>> columns_;
-  std::vector<std::span<float>> outputs_;
+  std::vector<std::span<std::byte>> outputs_;
 };
 
 /// A workload's data at one length, and the judge of results.
@@ -64,6 +66,18 @@ template <>
 problem<plain_read>::problem(std::size_t);
 template <>
 problem<plain_copy>::problem(std::size_t);
+template <>
+problem<vector_add>::problem(std::size_t);
+template <>
+problem<histogram>::problem(std::size_t);
+template <>
+problem<matrix_multiply>::problem(std::size_t);
+template <>
+problem<n_body>::problem(std::size_t);
+template <>
+problem<mandelbrot>::problem(std::size_t);
+template <>
+problem<blur>::problem(std::size_t);
 
 /// Made at first use and then shared, so that all implementations read the same arrays.
 template <workload Work>

@@ -4,24 +4,14 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <optional>
 #include <stdexcept>
 #include <thread>
 
 #include "harness/allocations.hpp"
-#include "harness/best_time.hpp"
-#include "harness/machine.hpp"
-#include "harness/problem.hpp"
-#include "harness/results.hpp"
+#include "harness/timing.hpp"
 
 namespace bench {
 namespace {
-/// Short, so that many repetitions fit in a run and some of them meet a quiet moment.
-constexpr double seconds_per_repetition = 0.01;
-
-/// Out of the cache a call takes about that long, and the best of a few calls would be a matter of luck.
-constexpr double seconds_per_long_repetition = 0.06;
-
 void for_each_workload(auto action) {
   [&]<workload... Work>(Work...) { (action.template operator()<Work>(), ...); }(
       filter_map_sum{}, filter_into{}, triad{}, aggregates{}, q6{}, black_scholes{}, plain_read{}, plain_copy{});
@@ -34,36 +24,9 @@ const contender<Work>& weft_on_cpu() {
 }
 
 template <workload Work>
-prepared<Work> checked(const contender<Work>& who, std::size_t rows) {
-  const problem<Work>& given = problem_of<Work>(rows);
-  try {
-    given.storage.spoil_outputs();
-    prepared<Work> ready = who.prepare(given.work);
-    const auto result = ready.run();
-    ready.fetch();
-    given.verify(result);
-    return ready;
-  } catch (const std::exception& failure) {
-    throw std::runtime_error(path(who.device, Work::name, who.name) + " on " + std::to_string(rows) +
-                             " rows: " + failure.what());
-  }
-}
-
-auto* add(const std::string& name, std::invocable<benchmark::State&> auto body) {
-  return benchmark::RegisterBenchmark(name.c_str(), std::move(body))->UseRealTime();
-}
-
-/// Makes the data and checks the result at the first repetition, so that what a filter leaves out costs nothing.
-template <workload Work>
 void add_timing(const std::string& name, const contender<Work>& who, std::size_t rows, threading mode) {
-  add(name,
-      [&who, rows, mode, ready = std::optional<prepared<Work>>()](benchmark::State& state) mutable {
-        use(mode);
-        if (!ready) ready = checked(who, rows);
-        time_best(state, [&] { ready->run(); });
-      })
-      ->MinTime(rows * Work::bytes_per_row > out_of_cache.bytes / 2 ? seconds_per_long_repetition
-                                                                    : seconds_per_repetition);
+  const bool is_long = rows * Work::bytes_per_row > out_of_cache.bytes / 2;
+  add_contender(name, who, rows, mode)->MinTime(is_long ? seconds_per_long_repetition : seconds_per_repetition);
 }
 
 template <workload Work>
@@ -137,6 +100,7 @@ void add_compile_time(const std::string& file) {
 
 void register_suite() {
   for_each_workload([]<workload Work> { add_comparison<Work>(); });
+  register_kernels();
   if (std::thread::hardware_concurrency() > 1) {
     add_sweep<filter_map_sum>();
     add_sweep<black_scholes>();
@@ -151,23 +115,15 @@ void register_suite() {
   add_compile_time("one_pipeline");
   add_compile_time("query_header");
   add_compile_time("six_pipelines");
+  add_compile_time("long_kernel");
 }
 
 std::size_t check_suite() {
   // Shorter than a vector; with a tail at every width; longer than any implementation's block.
   constexpr std::array<std::size_t, 3> lengths{3, 1021, 200'003};
   std::size_t checks = 0;
-  for_each_workload([&]<workload Work> {
-    for (const contender<Work>& who : contenders<Work>())
-      if (describe(who.device))
-        for (const std::size_t rows : lengths)
-          for (const threading mode : {one_thread, two_threads_forced}) {
-            use(mode);
-            checked(who, rows);
-            ++checks;
-          }
-  });
+  for_each_workload([&]<workload Work> { checks += check_contenders<Work>(lengths); });
   check_small_sum();
-  return checks + 1;
+  return checks + 1 + check_kernels();
 }
 }  // namespace bench

@@ -1,6 +1,7 @@
 // What is measured, and under which names:
 //
 //   <device>/<workload>/<size>/<library>[/<variant>]    on the CPU, with one thread
+//   kernels/<place>/<workload>/<library>[/<variant>]    a device; or the CPU, with all "threads" or "in_cache"
 //   threads/<workload>/<rows>/<one|forced|two|apart>
 //   small_sum, extra_memory/<rows>, compile_time/<file>
 #pragma once
@@ -42,6 +43,10 @@ void register_suite();
 
 /// Checks each implementation at a few small lengths and returns the number of checks. Throws at a wrong result.
 std::size_t check_suite();
+
+/// The parts of those two that concern the example kernels.
+void register_kernels();
+std::size_t check_kernels();
 
 void time_small_sum(benchmark::State& state);
 void check_small_sum();

@@ -6,25 +6,14 @@
 #include <boost/compute/closure.hpp>
 #include <boost/compute/container/vector.hpp>
 #include <boost/compute/lambda.hpp>
-#include <boost/compute/system.hpp>
 #include <memory>
-#include <stdexcept>
 
 #include "contender.hpp"
-#include "harness/machine.hpp"
+#include "peers/opencl_queue.hpp"
 
 namespace bench {
 namespace {
-namespace compute = boost::compute;
 using compute::lambda::_1;
-
-/// A queue on the device that weft uses, which need not be Boost.Compute's default.
-compute::command_queue queue_beside_weft() {
-  const std::string wanted = describe("opencl").value();
-  for (const compute::device& device : compute::system::devices())
-    if (wanted.find(device.name()) != std::string::npos) return {compute::context(device), device};
-  throw std::runtime_error("Boost.Compute does not find the device " + wanted);
-}
 
 struct device_data {
   explicit device_data(std::span<const float> host)

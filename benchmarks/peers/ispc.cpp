@@ -44,6 +44,36 @@ nothing price_options(const black_scholes& work) {
   return {};
 }
 
+nothing add(const vector_add& work) {
+  KERNEL(vector_add)(work.a.data(), work.b.data(), rows_of(work.a), work.sum.data());
+  return {};
+}
+
+nothing count(const histogram& work) {
+  KERNEL(histogram)(work.bytes.data(), rows_of(work.bytes), work.bins.data());
+  return {};
+}
+
+nothing multiply(const matrix_multiply& work) {
+  KERNEL(matrix_multiply)(work.a.data(), work.b.data(), work.side, work.product.data());
+  return {};
+}
+
+nothing advance(const n_body& work) {
+  KERNEL(n_body)(work.before[0].position, rows_of(work.before), n_body::softening, n_body::step, work.after[0].position);
+  return {};
+}
+
+nothing draw(const mandelbrot& work) {
+  KERNEL(mandelbrot)(work.side, mandelbrot::left, mandelbrot::top, work.pitch, mandelbrot::limit, work.steps.data());
+  return {};
+}
+
+nothing smooth(const blur& work) {
+  KERNEL(blur)(work.image.data(), work.side, work.blurred.data());
+  return {};
+}
+
 const std::string name = "ispc/" BOOST_PP_STRINGIZE(VARIANT);
 const entry<filter_map_sum> sums{name, sum};
 const entry<filter_into> filters[]{{name, filter<KERNEL(filter_into)>},
@@ -52,5 +82,11 @@ const entry<triad> scaled{name, add_scaled};
 const entry<aggregates> summary{name, aggregate};
 const entry<q6> revenues{name, revenue};
 const entry<black_scholes> prices{name, price_options};
+const entry<vector_add> added{name, add};
+const entry<histogram> counts{name, count};
+const entry<matrix_multiply> products{name, multiply};
+const entry<n_body> steps{name, advance};
+const entry<mandelbrot> images{name, draw};
+const entry<blur> blurs{name, smooth};
 }  // namespace
 }  // namespace bench

@@ -97,3 +97,92 @@ export void KERNEL(black_scholes)(const uniform float spot[], const uniform floa
     put[i] = price - now + discounted;
   }
 }
+
+export void KERNEL(vector_add)(const uniform float a[], const uniform float b[], uniform int size,
+                               uniform float sum[]) {
+  foreach (i = 0 ... size) sum[i] = a[i] + b[i];
+}
+
+// Each program instance has bins of its own, so that no two can meet.
+export void KERNEL(histogram)(const uniform uint8 bytes[], uniform int size, uniform uint32 bins[]) {
+  uint32 counts[256];
+  for (uniform int k = 0; k < 256; ++k) counts[k] = 0;
+  foreach (i = 0 ... size) ++counts[(int)bytes[i]];
+  for (uniform int k = 0; k < 256; ++k) bins[k] = (uniform uint32)reduce_add(counts[k]);
+}
+
+export void KERNEL(matrix_multiply)(const uniform float a[], const uniform float b[], uniform int side,
+                                    uniform float product[]) {
+  for (uniform int row = 0; row < side; ++row) {
+    foreach (column = 0 ... side) {
+      float sum = 0;
+      for (uniform int k = 0; k < side; ++k) sum += a[row * side + k] * b[k * side + column];
+      product[row * side + column] = sum;
+    }
+  }
+}
+
+// A body is seven floats: position, mass and velocity.
+export void KERNEL(n_body)(const uniform float before[], uniform int size, uniform float softening, uniform float step,
+                           uniform float after[]) {
+  foreach (i = 0 ... size) {
+    const float<3> position = {before[7 * i], before[7 * i + 1], before[7 * i + 2]};
+    float<3> acceleration = 0;
+    for (uniform int j = 0; j < size; ++j) {
+      const uniform float* uniform other = before + 7 * j;
+      const float<3> apart = {other[0] - position.x, other[1] - position.y, other[2] - position.z};
+      const float inverse = rsqrt(softening + apart.x * apart.x + apart.y * apart.y + apart.z * apart.z);
+      acceleration += apart * (other[3] * inverse * inverse * inverse);
+    }
+    after[7 * i + 3] = before[7 * i + 3];
+    for (uniform int d = 0; d < 3; ++d) {
+      const float velocity = before[7 * i + 4 + d] + acceleration[d] * step;
+      after[7 * i + d] = position[d] + velocity * step;
+      after[7 * i + 4 + d] = velocity;
+    }
+  }
+}
+
+// Only the count needs a mask, and leaving it off the orbit saves two blends.
+export void KERNEL(mandelbrot)(uniform int side, uniform float left, uniform float top, uniform float pitch,
+                               uniform int limit, uniform int steps[]) {
+  for (uniform int row = 0; row < side; ++row) {
+    foreach (column = 0 ... side) {
+      const float re = left + column * pitch, im = top + row * pitch;
+      float x = 0, y = 0;
+      int count = 0;
+      for (; count < limit && x * x + y * y <= 4; ++count) {
+        const float next_x = x * x - y * y + re, next_y = 2 * x * y + im;
+        unmasked {
+          x = next_x;
+          y = next_y;
+        }
+      }
+      steps[row * side + column] = count;
+    }
+  }
+}
+
+static inline float blurred_pixel(const uniform float image[], uniform int side, const uniform float weights[],
+                                  uniform int row, int column, uniform bool at_border) {
+  float sum = 0;
+#pragma unroll
+  for (uniform int k = 0; k < 25; ++k) {
+    const uniform float* uniform line = image + clamp(row + k / 5 - 2, (uniform int)0, side - 1) * side;
+    const int x = column + k % 5 - 2;
+    sum += line[at_border ? clamp(x, (uniform int)0, side - 1) : x] * (weights[k / 5] * weights[k % 5]);
+  }
+  return sum;
+}
+
+export void KERNEL(blur)(const uniform float image[], uniform int side, uniform float blurred[]) {
+  static const uniform float weights[] = {0.0625, 0.25, 0.375, 0.25, 0.0625};
+  for (uniform int row = 0; row < side; ++row) {
+    foreach (column = 2 ... side - 2)
+      blurred[row * side + column] = blurred_pixel(image, side, weights, row, column, false);
+    foreach (k = 0 ... min((uniform int)4, side)) {
+      const int column = k < 2 ? k : side + 1 - k;
+      blurred[row * side + column] = blurred_pixel(image, side, weights, row, column, true);
+    }
+  }
+}

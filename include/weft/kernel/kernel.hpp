@@ -66,7 +66,7 @@ constexpr auto cpu_entry = &cpu::kernel_backend<Code, Fuses>::run;
 #endif
 
 /// Makes a `kernel_program`: this is where templates end.
-template <name_text Name, class Body, class Options>
+template <name_text Name, class Body, class Options, bool IsListed>
 class program_of {
   using author = kernel_body<Body>;
   using code = typename written_by<author>::template code<Options::unchecked>;
@@ -84,7 +84,7 @@ class program_of {
       ir::bytes_of(code::view, opcode::shared),
       cpu_entry<code, Options::fast_math>,
       &serial};
-  static inline const enrolment enrolled{program, !Options::fast_math && !Options::unchecked};
+  static inline const enrolment enrolled{program, IsListed};
 
  public:
   static constexpr const kernel_program* get() {
@@ -94,7 +94,7 @@ class program_of {
 };
 
 /// What `weft::kernel` gives. It converts to an `any_kernel`, has the same members, and `with` as well.
-template <name_text Name, class Body, class Options = options<false, false>>
+template <name_text Name, class Body, class Options, bool IsListed = true>
 class defined_kernel {
   using holder = typename kernel_body<Body>::holder;
   static constexpr bool is_sound = is_kernel<Body>();
@@ -115,7 +115,8 @@ class defined_kernel {
   /// The same kernel with `fast_math` or `unchecked`. It is compiled again for each set of options.
   template <bool FastMath, bool Unchecked>
   [[nodiscard]] constexpr auto with(options<FastMath, Unchecked> more) const {
-    return defined_kernel<Name, Body, decltype(Options{} | more)>(place_);
+    using all = decltype(Options{} | more);
+    return defined_kernel<Name, Body, all, IsListed && std::same_as<all, Options>>(place_);
   }
 
   template <class... Arguments>
@@ -137,7 +138,7 @@ class defined_kernel {
 
  private:
   static constexpr const kernel_program* program() {
-    if constexpr (is_sound) return program_of<Name, Body, Options>::get();
+    if constexpr (is_sound) return program_of<Name, Body, Options, IsListed>::get();
     else return nullptr;
   }
   [[nodiscard]] constexpr holder held() const { return {kernel_access{}, kernel_access::handle_to(program(), place_)}; }
@@ -150,8 +151,9 @@ class defined_kernel {
 namespace weft::inline WEFT_BUILD {
 /// A kernel: `body` says what one thread does. It runs once, during compilation, so it captures nothing and reads no
 /// mutable global. Call the result with a `grid` and the arguments; the call waits, and throws `weft::error`.
-template <detail::simt::name_text Name, class Body>
-[[nodiscard]] constexpr auto kernel(Body /*body*/) {
-  return detail::simt::defined_kernel<Name, Body>();
+/// Options that are given here always hold, and spare the compiler the version without them.
+template <detail::simt::name_text Name, class Body, bool FastMath = false, bool Unchecked = false>
+[[nodiscard]] constexpr auto kernel(Body /*body*/, options<FastMath, Unchecked> /*always*/ = {}) {
+  return detail::simt::defined_kernel<Name, Body, options<FastMath, Unchecked>>();
 }
 }  // namespace weft::inline WEFT_BUILD

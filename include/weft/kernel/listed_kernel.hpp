@@ -77,7 +77,7 @@ struct detail::kernel_access {
   }
 };
 
-/// Every kernel that the program defines, with no options, in order of their signatures. Complete once `main` starts.
+/// Every kernel that the program defines, as it is defined, in order of their signatures. Complete once `main` starts.
 inline std::vector<listed_kernel> kernels() {
   using access = detail::kernel_access;
   std::vector<listed_kernel> all;
