@@ -29,6 +29,17 @@ struct kernel_loop {
   std::size_t kept_bytes = 0;  ///< for each vector; 0 if the kernel has no barrier
 };
 
+/// The threads of a box, along x, from `first` to below `limit`.
+struct stretch {
+  std::uint32_t first = 0, limit = 0;
+};
+
+/// The same for cpu/interior.hpp's table. It runs the whole vectors that it can, and says which those were.
+struct interior_loop {
+  stretch (*run)(box& threads) = nullptr;
+  std::uint32_t lanes = 0;
+};
+
 /// How a run of statements ended.
 enum class flow : std::uint8_t { next, broke, continued, returned };
 

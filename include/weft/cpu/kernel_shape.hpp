@@ -30,6 +30,14 @@ constexpr bool takes_vector(const ir::instruction* code, const ir::instruction& 
   }
 }
 
+/// Which threads a loop is for.
+enum class duty : std::uint8_t {
+  groups,
+  rows,      ///< of a kernel that cannot tell its groups
+  interior,  ///< most of such a row
+  edges,     ///< the rest of it
+};
+
 template <std::size_t Size>
 struct kernel_shape {
   unsigned lane_size[Size] = {};
@@ -43,6 +51,7 @@ struct kernel_shape {
   std::size_t length = 0;       ///< about how many vector instructions it has
   std::size_t thread_cost = 1;  ///< bytes of vector work, with a guess at how often loops repeat
   std::size_t slots = 0, arrays = 0;
+  ir::id bounds[2] = {};  ///< the results of an interior's table
 
   constexpr explicit kernel_shape(const ir::instruction* code) {
     find_blocks(code);
@@ -52,10 +61,10 @@ struct kernel_shape {
 
   /// The threads in a vector. More vectors hide more latency, until they run out of registers or, in a loop, wait
   /// for each other. Groups are often only 16 wide.
-  [[nodiscard]] constexpr std::size_t lanes(std::size_t vector_bytes, bool tuned, bool grouped) const {
-    const std::size_t vectors = !tuned || length > 256 ? 1 : has_loop || length > 48 ? 2 : 4;
+  [[nodiscard]] constexpr std::size_t lanes(std::size_t vector_bytes, bool tuned, duty serves) const {
+    const std::size_t vectors = !tuned || serves == duty::edges || length > 256 ? 1 : has_loop || length > 48 ? 2 : 4;
     const std::size_t all = vectors * vector_bytes / word_size;
-    return grouped && all > 16 ? 16 : all;
+    return serves == duty::groups && all > 16 ? 16 : all;
   }
 
   /// Where the phase from `first` stops: at what splits it, or at `last`.
@@ -78,6 +87,7 @@ struct kernel_shape {
         has_barrier = splits[i] = true;
         for (std::size_t k = 0; k < depth; ++k) splits[open[k]] = true;
       }
+      if (each.op == opcode::result) bounds[each.immediate] = i;
       if (each.op == opcode::given && each.immediate >= slots) slots = each.immediate + 1;
       if ((each.op == opcode::input || each.op == opcode::output) && each.immediate >= arrays)
         arrays = each.immediate + 1;
@@ -152,11 +162,13 @@ struct phase_shape {
 };
 
 /// A frozen, vectorized table with all that its loops need to know about it.
-template <class Table, bool Fuses, bool Grouped>
+template <class Table, bool Fuses, duty Duty>
 struct compiled_kernel : Table {
   static constexpr bool fuses = Fuses;
   static constexpr bool is_routine = false;
-  static constexpr bool grouped = Grouped;
+  static constexpr duty serves = Duty;
+  static constexpr bool all_live = Duty == duty::interior && !ir::contains(Table::view, opcode::require) &&
+                                   !ir::contains(Table::view, opcode::retire);
   static constexpr kernel_shape<Table::size> form{Table::at};
   static constexpr auto kept = form.kept;
 

@@ -16,7 +16,8 @@
 namespace weft::detail::cpu {
 /// A kernel's loops, and what it takes to call them.
 struct kernel_loops {
-  kernel_loop levels[std::size(instruction_sets)];
+  kernel_loop levels[std::size(instruction_sets)] = {};
+  interior_loop interiors[std::size(instruction_sets)] = {};  ///< where there is one
   bool grouped;
   std::size_t shared_bytes;  ///< of its fixed arrays
   std::size_t local_bytes;   ///< for one thread
@@ -85,7 +86,7 @@ class launch_schedule {
     const std::size_t vectors = loop_.kept_bytes == 0 ? 1 : ((size_[0] - 1) / loop_.lanes + 1) * size_[1] * size_[2];
     const auto lines = [](std::size_t bytes) { return (bytes + cache_line - 1) / cache_line; };
     const std::size_t shared = lines(code_.shared_bytes + frame_.sized_shared_bytes);
-    const std::size_t local = lines(vectors * loop_.lanes * code_.local_bytes);
+    const std::size_t local = lines(vectors * std::max(loop_.lanes, interior_.lanes) * code_.local_bytes);
     std::vector<line> room(shared + local + lines(vectors * loop_.kept_bytes));
     threads.shared = reinterpret_cast<char*>(room.data());
     threads.local = reinterpret_cast<char*>(room.data() + shared);
@@ -104,11 +105,20 @@ class launch_schedule {
       threads.size = {std::min((at[0] + 1) * size_[0] - lead_, frame_.grid[0]) - start, size_[1], size_[2]};
       const bits lowest = (bits{threads.origin[2]} * frame_.grid[1] + threads.origin[1]) * frame_.grid[0] + start;
       if (lowest > lowest_fault_.load(std::memory_order_relaxed)) return false;
-      loop_.run(threads);
+      run_box(threads);
       if (threads.fault.happened()) note(std::exchange(threads.fault, {}));
       for (std::size_t d = 0; d < 3 && ++at[d] == counts_[d]; ++d) at[d] = 0;
     }
     return true;
+  }
+
+  void run_box(box& threads) const {
+    const std::uint32_t origin = threads.origin[0], size = threads.size[0];
+    const stretch done = interior_.run != nullptr ? interior_.run(threads) : stretch{};
+    for (const auto [first, limit] : {stretch{0, done.first}, stretch{done.limit, size}}) {
+      threads.origin[0] = origin + first, threads.size[0] = limit - first;
+      if (first < limit) loop_.run(threads);
+    }
   }
 
   WEFT_COLD void note(const ir::thread_fault& fault) {
@@ -120,7 +130,9 @@ class launch_schedule {
 
   const kernel_loops& code_;
   const ir::launch_frame& frame_;
-  const kernel_loop loop_ = code_.levels[settings().level.load(std::memory_order_relaxed)];
+  const unsigned level_ = settings().level.load(std::memory_order_relaxed);
+  const kernel_loop loop_ = code_.levels[level_];
+  const interior_loop interior_ = code_.interiors[level_];
   unsigned workers_ = 1;
   ir::extents size_{}, counts_{};
   std::uint32_t lead_ = 0;  ///< the threads that a row's first box lacks

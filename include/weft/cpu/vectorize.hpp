@@ -19,8 +19,13 @@ class vectorizer {
       : code_(code.data()),
         threads_(code, ir::among::row),
         mapped_(code.size()),
+        last_read_(code.size()),
         next_shared_(ir::bytes_of(code, opcode::shared)),
         fixed_shared_(next_shared_) {
+    for (ir::id i = 0; i < code.size(); ++i) {
+      if (code_[i].op == opcode::read) last_read_.at[code_[i].operands[0]] = i;
+      if (kind_of(code_[i].op) == category::routine) last_routine_ = i;
+    }
     copy_block(0, static_cast<ir::id>(code.size()), {.chosen = into.constant(true)});
   }
 
@@ -35,6 +40,8 @@ class vectorizer {
     value going = {};           ///< if there is such a loop, a variable: the lanes that are still in this iteration
     value staying = {};         ///< the same for the loop as a whole
     bool breaks_apart = false;  ///< whether that is the innermost of all loops
+    ir::id loop = 0;            ///< the innermost
+    ir::id around = 0;          ///< the loop around the one that `going` is for
   };
 
   /// A branch around fewer instructions than this costs more than it saves.
@@ -86,8 +93,10 @@ class vectorizer {
     if (lanes.breaks_apart) {
       const value entering = active(lanes);
       const value going = unary(opcode::variable, entering);
-      lanes = {into.constant(true), going, threads_[i].continues ? unary(opcode::variable, entering) : going, true};
+      lanes = {into.constant(true), going, threads_[i].continues ? unary(opcode::variable, entering) : going, true, i,
+               lanes.loop};
     }
+    lanes.loop = i;
     const bool counts = each.op == opcode::begin_for;
     const value first = mapped_.at[each.operands[0]];
     const value counter =
@@ -119,12 +128,21 @@ class vectorizer {
     narrow(lanes.going, !lanes.chosen);
   }
 
+  /// Whether a lane that an assignment is not for can read the variable again. One that has left a loop for good
+  /// cannot, if only that loop reads it. Such a lane goes on with rubbish, which a math function might be slow on.
+  [[nodiscard]] constexpr bool must_keep_others(ir::id assignment, const mask& lanes) const {
+    const ir::id variable = code_[assignment].operands[0], block = threads_[assignment].parted;
+    if (block <= variable) return false;
+    return code_[block].op == opcode::begin_if || threads_[block].continues || lanes.around > variable ||
+           last_read_.at[variable] > threads_[block].end || last_routine_ > block;
+  }
+
   constexpr value copy_statement(ir::id i, const mask& lanes) {
     const ir::instruction& each = code_[i];
     const value a = mapped_.at[each.operands[0]], b = mapped_.at[each.operands[1]];
     switch (each.op) {
       case opcode::assign:
-        assign(a, threads_[i].parted > each.operands[0] ? choose(active(lanes), b, unary(opcode::read, a)) : b);
+        assign(a, must_keep_others(i, lanes) ? choose(active(lanes), b, unary(opcode::read, a)) : b);
         break;
       case opcode::put: put(place_at(each.operands[0], lanes, false), b); break;
       case opcode::atomic: {
@@ -269,6 +287,8 @@ class vectorizer {
   const ir::instruction* code_;
   ir::divergence threads_;
   ir::scratch<value> mapped_;
+  ir::scratch<ir::id> last_read_;
+  ir::id last_routine_ = 0;
   std::size_t next_shared_;
   std::size_t fixed_shared_;
   std::size_t next_local_ = 0;

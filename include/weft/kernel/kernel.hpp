@@ -116,7 +116,7 @@ class defined_kernel {
   template <bool FastMath, bool Unchecked>
   [[nodiscard]] constexpr auto with(options<FastMath, Unchecked> more) const {
     using all = decltype(Options{} | more);
-    return defined_kernel<Name, Body, all, IsListed && std::same_as<all, Options>>(place_);
+    return defined_kernel < Name, Body, all, IsListed && std::same_as < all, Options >> (place_);
   }
 
   template <class... Arguments>

@@ -124,12 +124,14 @@ constexpr checked_index check_index(recording& state, Index&& given, ir::value s
   else index = ir::narrowest(ir::stored(state.lower(given)));
 
   why.index_is_unsigned = index.type == scalar::u64;
+  const bool always_fits =
+      !is_signed(index.type) && is_constant(size) && highest(index.type) < definition(size).immediate;
   const bool small = holds(scalar::i32, index.type);
   index = ir::convert(small ? scalar::i32 : scalar::i64, index);
   // As an unsigned number, a negative index is past any limit.
   const ir::value limit = small && size.type == scalar::i64 ? ir::lesser(size, bits{1} << 31) : size;
   const ir::value position = ir::encoding(index);
-  const ir::value inside = position < ir::convert(position.type, limit);
+  const ir::value inside = always_fits ? state.into.constant(true) : position < ir::convert(position.type, limit);
   return {state.into.emit(opcode::check, index.type, index, inside, index, why.immediate()), inside};
 }
 }  // namespace weft::detail::simt

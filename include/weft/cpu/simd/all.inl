@@ -19,6 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include <weft/cpu/simd/places.inl>
 #include <weft/cpu/simd/statements.inl>
 #include <weft/cpu/simd/phases.inl>
+#include <weft/cpu/simd/interior.inl>
 // clang-format on
 }  // namespace weft::detail::cpu::inline WEFT_BUILD::WEFT_TARGET
 HWY_AFTER_NAMESPACE();

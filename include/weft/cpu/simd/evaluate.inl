@@ -44,7 +44,8 @@ template <opcode Op, bool Fast, class Pack>
 WEFT_INLINE void call_routine(Pack& out, const Pack& first, const Pack& second) {
   using code = routine_code<Op, scalar_of<typename Pack::lane>, Fast && ir::has_fast_form(Op)>;
   std::tuple<> nothing;
-  call<code, code::size - 1>(out, first, second, nothing);
+  if constexpr (Op == opcode::rsqrt && Fast && WEFT_X86 && sizeof(typename Pack::lane) == 4) estimate_rsqrt(out, first);
+  else call<code, code::size - 1>(out, first, second, nothing);
 }
 
 /// One copy of a routine for all its callers in a file. By value, so that the caller's registers do not escape.

@@ -58,8 +58,8 @@ struct phases {
     auto* room = reinterpret_cast<kept*>(inputs.threads.kept);
     char* local = inputs.threads.local;
     flow outcome = flow::returned;
-    for (std::uint32_t z = 0; z < (Code::grouped ? inputs.size[2] : 1); ++z)
-      for (std::uint32_t y = 0; y < (Code::grouped ? inputs.size[1] : 1); ++y)
+    for (std::uint32_t z = 0; z < (Code::serves == duty::groups ? inputs.size[2] : 1); ++z)
+      for (std::uint32_t y = 0; y < (Code::serves == duty::groups ? inputs.size[1] : 1); ++y)
         for (std::uint32_t x = 0; x < inputs.size[0]; x += Rows) {
           cohort own{first_lanes(Rows), {x, y, z}, local};
           if constexpr (First > 0) own.live = get<Code::size>(*room);
@@ -84,7 +84,7 @@ struct phases {
 /// Each thread has `LocalBytes` of arrays.
 template <class Code, std::size_t LocalBytes>
 inline constexpr kernel_loop kernel_loop_for = [] {
-  constexpr std::size_t lanes = Code::form.lanes(vector_bytes, inlines_routines, Code::grouped);
+  constexpr std::size_t lanes = Code::form.lanes(vector_bytes, inlines_routines, Code::serves);
   using loops = phases<Code, lanes, LocalBytes>;
   return kernel_loop{loops::run, lanes, Code::form.has_barrier ? sizeof(typename loops::kept) : 0};
 }();

@@ -1,10 +1,16 @@
 // Reads and writes memory for a set of lanes, and touches none for the others.
 
+/// The word is just as wide as the mask. GCC reads a wider one back from the stack, and stalls.
+template <class D>
+WEFT_INLINE bits set_of(D d, hn::Mask<D> mask) {
+  hwy::UnsignedFromSize<(hn::MaxLanes(D{}) + 7) / 8> word[8] = {};
+  hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(word));
+  return word[0];
+}
+
 template <class D, std::size_t... K>
 WEFT_INLINE bits set_of(const masks<D, K...>& condition) {
-  std::uint8_t parts[sizeof...(K)][8] = {};
-  (hn::StoreMaskBits(D{}, condition.at[K], parts[K]), ...);
-  return ((std::bit_cast<bits>(parts[K]) << (K * hn::MaxLanes(D{}))) | ...);
+  return ((set_of(D{}, condition.at[K]) << (K * hn::MaxLanes(D{}))) | ...);
 }
 
 template <std::size_t Part, class D>
@@ -42,6 +48,11 @@ struct lane_places {
   WEFT_INLINE void each(Visitor& visit) const {
     if constexpr (How.lanes > spread::run) {
       const row_array<Indices> positions(indices);
+      if (set == all) {
+#pragma GCC unroll 4
+        for (int lane = 0; lane < int{Rows}; ++lane) visit(lane, *at(positions.at[lane]));
+        return;
+      }
       for (bits left = set; left != 0; left &= left - 1) {
         const int lane = std::countr_zero(left);
         visit(lane, *at(positions.at[lane]));
@@ -104,6 +115,23 @@ struct lane_updater {
   }
 };
 
+/// One copy for all the accesses of a file. The operands come by value, so that the caller's registers do not escape.
+template <class Pack, access How, class Indices>
+WEFT_OUTLINE Pack fetch_by_lane(bits address, Indices indices, bits set) {
+  Pack out;
+  broadcast(out, 0);
+  lane_reader<Pack> reader{row_array(out)};
+  lane_places<typename Pack::lane, Pack::rows, How, Indices>{address, indices, set}.each(reader);
+  reload(out, reader.rows.at);
+  return out;
+}
+
+template <access How, class Pack, class Indices>
+WEFT_OUTLINE void put_by_lane(Pack values, bits address, Indices indices, bits set) {
+  lane_writer<Pack> writer{row_array(values)};
+  lane_places<typename Pack::lane, Pack::rows, How, Indices>{address, indices, set}.each(writer);
+}
+
 template <class D, std::size_t... K, class T, std::size_t Rows, access How, class Indices>
 WEFT_INLINE void fetch(vectors<D, K...>& out, const lane_places<T, Rows, How, Indices>& from) {
   constexpr bool gathers = How.lanes > spread::run && How.stride == sizeof(T);
@@ -115,10 +143,7 @@ WEFT_INLINE void fetch(vectors<D, K...>& out, const lane_places<T, Rows, How, In
   } else if (gathers && from.set == from.all) {
     if constexpr (gathers) gather(out, from.at(0), from.indices);
   } else {
-    broadcast(out, 0);
-    lane_reader<vectors<D, K...>> reader{row_array(out)};
-    from.each(reader);
-    reload(out, reader.rows.at);
+    out = fetch_by_lane<vectors<D, K...>, access{How.stride, How.lanes}>(from.address, from.indices, from.set);
   }
 }
 
@@ -131,7 +156,6 @@ WEFT_INLINE void put(const vectors<D, K...>& values, const lane_places<T, Rows, 
   } else if constexpr (How.lanes == spread::run && masks_memory<T>) {
     (hn::BlendedStore(values.at[K], mask_of<K>(D{}, to.set), D{}, to.at(K * hn::MaxLanes(D{}))), ...);
   } else {
-    lane_writer<vectors<D, K...>> writer{row_array(values)};
-    to.each(writer);
+    put_by_lane<access{How.stride, How.lanes}>(values, to.address, to.indices, to.set);
   }
 }

@@ -108,3 +108,17 @@ WEFT_INLINE void blend(vectors<D, K...>& out, const Condition& condition, const 
     ((out.at[K] = hn::IfThenZeroElse(hn::RebindMask(D{}, mask.at[K]), no.at[K])), ...);
   else ((out.at[K] = hn::IfThenElse(hn::RebindMask(D{}, mask.at[K]), yes.at[K], no.at[K])), ...);
 }
+
+/// One step of Newton's from the 12 bits or more that x86 estimates. At 0 and infinity the step's factor is NaN, and
+/// at a subnormal, which may be estimated as 0 is, it is negative: `greater` keeps the estimate then.
+template <class V>
+WEFT_INLINE V estimate_rsqrt(V x) {
+  const hn::DFromV<V> d;
+  const V root = hn::ApproximateReciprocalSqrt(x), half = hn::Mul(root, hn::Set(d, 0.5F));
+  return hn::Mul(half, greater(hn::NegMulAdd(sealed(hn::Mul(x, root)), root, hn::Set(d, 3)), hn::Set(d, 1)));
+}
+
+template <class D, std::size_t... K>
+WEFT_INLINE void estimate_rsqrt(vectors<D, K...>& out, const vectors<D, K...>& x) {
+  ((out.at[K] = estimate_rsqrt(x.at[K])), ...);
+}

@@ -152,6 +152,8 @@ struct statements {
                                                           arity_of(op) > 2 ? scalars[c] : 0);
     else if constexpr (op == opcode::lanes_below) return lanes_below<Code::at[a].type, Rows>(scalars[a], scalars[b]);
     else if constexpr (op == opcode::lane_set) return set_of(get<a>(r));
+    else if constexpr (op == opcode::any_live && Code::all_live && Code::at[a].op == opcode::lane_set)
+      return to_bits(any(get<Code::at[a].operands[0]>(r)));
     else if constexpr (op == opcode::any_live) return to_bits((scalars[a] & own.live) != 0);
     else if constexpr (op == opcode::fetch) return single<a>();
     else if constexpr (op != opcode::first_lane) return scalars[a];
