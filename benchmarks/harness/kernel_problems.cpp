@@ -109,7 +109,8 @@ problem<blur>::problem(std::size_t size)
       double sum = 0;
       for (std::size_t y = 0; y < taps; ++y)
         for (std::size_t x = 0; x < taps; ++x)
-          sum += double{given.image[near(i / size, y) * size + near(i % size, x)]} * blur::weights[y] * blur::weights[x];
+          sum +=
+              double{given.image[near(i / size, y) * size + near(i % size, x)]} * blur::weights[y] * blur::weights[x];
       expect("a pixel", given.blurred[i], sum, 1e-6);
     }
   };

@@ -6,9 +6,8 @@
 namespace bench {
 namespace {
 void for_each_kernel(auto action) {
-  [&]<workload... Work>(Work...) {
-    (action.template operator()<Work>(), ...);
-  }(vector_add{}, histogram{}, matrix_multiply{}, n_body{}, mandelbrot{}, blur{});
+  [&]<workload... Work>(Work...) { (action.template operator()<Work>(), ...); }(
+      vector_add{}, histogram{}, matrix_multiply{}, n_body{}, mandelbrot{}, blur{});
 }
 
 template <workload Work>
@@ -31,7 +30,8 @@ void register_kernels() {
 
 std::size_t check_kernels() {
   std::size_t checks = 0;
-  for_each_kernel([&]<workload Work> { checks += check_contenders<Work>(std::array<std::size_t, 2>{3, Work::awkward_size}); });
+  for_each_kernel(
+      [&]<workload Work> { checks += check_contenders<Work>(std::array<std::size_t, 2>{3, Work::awkward_size}); });
   return checks;
 }
 }  // namespace bench

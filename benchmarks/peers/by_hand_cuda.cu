@@ -45,8 +45,8 @@ class cuda_device {
   template <class... Arguments>
   static std::function<void()> bind(const char* name, const hand_shape& shape, Arguments... arguments) {
 #define NAMED(kernel) {#kernel, reinterpret_cast<const void*>(hand::kernel)}
-    static const std::map<std::string, const void*> kernels{NAMED(vector_add), NAMED(histogram),  NAMED(matrix_multiply),
-                                                            NAMED(n_body),     NAMED(mandelbrot), NAMED(blur)};
+    static const std::map<std::string, const void*> kernels{
+        NAMED(vector_add), NAMED(histogram), NAMED(matrix_multiply), NAMED(n_body), NAMED(mandelbrot), NAMED(blur)};
     return [=, kernel = kernels.at(name)]() mutable {
       void* addresses[] = {&arguments...};
       require(cudaLaunchKernel(kernel, dim3(shape.groups(0), shape.groups(1)), dim3(shape.group[0], shape.group[1]),

@@ -60,7 +60,8 @@ nothing multiply(const matrix_multiply& work) {
 }
 
 nothing advance(const n_body& work) {
-  KERNEL(n_body)(work.before[0].position, rows_of(work.before), n_body::softening, n_body::step, work.after[0].position);
+  KERNEL(n_body)(work.before[0].position, rows_of(work.before), n_body::softening, n_body::step,
+                 work.after[0].position);
   return {};
 }
 

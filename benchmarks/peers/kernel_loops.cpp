@@ -9,7 +9,8 @@
 namespace bench {
 namespace {
 nothing add(const vector_add& work) {
-  std::ranges::transform(work.a, work.b, work.sum.begin(), std::plus());
+#pragma omp simd
+  for (std::size_t i = 0; i < work.sum.size(); ++i) work.sum[i] = work.a[i] + work.b[i];
   return {};
 }
 
@@ -75,7 +76,8 @@ nothing smooth(const blur& work) {
       float sum = 0;
 #pragma GCC unroll 25
       for (int k = 0; k < taps * taps; ++k)
-        sum += rows[k / taps][limited(column + k % taps - radius)] * (blur::weights[k / taps] * blur::weights[k % taps]);
+        sum +=
+            rows[k / taps][limited(column + k % taps - radius)] * (blur::weights[k / taps] * blur::weights[k % taps]);
       out[column] = sum;
     };
     const auto clamped = [&](int column) { return std::clamp(column, 0, side - 1); };

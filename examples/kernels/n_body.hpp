@@ -3,7 +3,9 @@
 #include <weft/weft.hpp>
 
 namespace example {
-struct float3 { float x, y, z; };
+struct float3 {
+  float x, y, z;
+};
 WEFT_RECORD(float3, x, y, z);
 struct body {
   float3 position;
@@ -22,13 +24,16 @@ inline constexpr auto n_body = weft::kernel<"n_body">(
       auto ax = t.var(0.0f), ay = t.var(0.0f), az = t.var(0.0f);
       t.for_(0, before.size(), [&](auto j) {
         auto other = before[j];
-        auto dx = other.position.x - self.position.x, dy = other.position.y - self.position.y, dz = other.position.z - self.position.z;
+        auto dx = other.position.x - self.position.x, dy = other.position.y - self.position.y,
+             dz = other.position.z - self.position.z;
         auto inverse = weft::rsqrt(dx * dx + dy * dy + dz * dz + softening);
         auto pull = other.mass * inverse * inverse * inverse;
         ax += dx * pull, ay += dy * pull, az += dz * pull;
       });
       auto vx = self.velocity.x + ax * step, vy = self.velocity.y + ay * step, vz = self.velocity.z + az * step;
-      after[t.global_id.x] = weft::make<body>(weft::make<float3>(self.position.x + vx * step, self.position.y + vy * step, self.position.z + vz * step), self.mass, weft::make<float3>(vx, vy, vz));
+      after[t.global_id.x] = weft::make<body>(
+          weft::make<float3>(self.position.x + vx * step, self.position.y + vy * step, self.position.z + vz * step),
+          self.mass, weft::make<float3>(vx, vy, vz));
     },
     weft::fast_math);
 }  // namespace example
