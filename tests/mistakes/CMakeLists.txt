@@ -28,3 +28,6 @@ foreach(file IN LISTS mistakes)
     COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/check" "${file}" "${CMAKE_CXX_COMPILER}" "@${flags}" -include "${prelude}")
   set_tests_properties(mistakes/${name} PROPERTIES FIXTURES_REQUIRED prelude)
 endforeach()
+
+add_test(NAME mistakes/documented
+  COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/documented" "${PROJECT_SOURCE_DIR}/docs/mistakes.md" ${mistakes})
