@@ -7,6 +7,7 @@
 #include <weft/expr/let.hpp>
 #include <weft/expr/math.hpp>
 #include <weft/expr/operators.hpp>
+#include <weft/expr/precise.hpp>
 #include <weft/query/assign.hpp>
 #include <weft/query/from.hpp>
 #include <weft/query/sources.hpp>

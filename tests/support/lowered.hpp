@@ -18,7 +18,7 @@ ir::table table_of(Selector /*selector*/) {
     const ir::value element = ir::stored(each);
     state.into.emit(opcode::store, element.type, element, state.into.constant(true), {}, position++);
   }
-  return ir::confine_loops(ir::prune(state.into.code()));
+  return ir::finish_pipeline(state.into.code());
 }
 
 /// Columns as they lie in memory.

@@ -42,7 +42,7 @@ class function_printer {
       return concat("$0 ? ", routine_name(each.op, each.type),
                     ir::parameter_count(each.op) == 2 ? "($1, $2) : $2" : "($1) : $2");
     const std::string_view arguments = arity_of(each.op) == 1 ? "($0)" : "($0, $1)";
-    if (kind == category::routine && mode_ == ir::precision::exact)
+    if (kind == category::routine && mode_ == ir::precision::exact && each.immediate != ir::loosely)
       return concat(routine_name(each.op, each.type), arguments);
     if (const std::string_view own = target_.spell(each); !own.empty()) return std::string(own);
     if (kind == category::routine) return concat(describe(each.op).name, arguments);

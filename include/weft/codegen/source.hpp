@@ -66,7 +66,7 @@ class unit_printer {
   void print_routines(ir::table_view code) {
     for (const ir::instruction& each : code) {
       const category kind = kind_of(each.op);
-      if (kind != category::routine && kind != category::rare) continue;
+      if ((kind != category::routine && kind != category::rare) || each.immediate == ir::loosely) continue;
       const std::string name = routine_name(each.op, each.type);
       if (!is_new(name)) continue;
       const ir::table definition = ir::routine(each.op, each.type, ir::precision::exact);

@@ -73,7 +73,7 @@ constexpr bits integer_meaning(opcode op, scalar to, scalar from, bits a, bits b
 /// Applies a primitive whose result has type `to` and whose first operand has type `from`.
 constexpr bits meaning(opcode op, scalar to, scalar from, bits a, bits b, bits c) {
   if (op == opcode::select) return a != 0 ? b : c;
-  if (op == opcode::reinterpret) return wrap(to, a);
+  if (op == opcode::reinterpret || op == opcode::precise) return wrap(to, a);
   if (from == scalar::f32) return float_meaning(op, to, from_bits<float>(a), from_bits<float>(b), from_bits<float>(c));
   if (from == scalar::f64)
     return float_meaning(op, to, from_bits<double>(a), from_bits<double>(b), from_bits<double>(c));

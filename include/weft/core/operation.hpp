@@ -74,7 +74,8 @@ enum class category : std::uint8_t {
   X(carried, leaf, 0, "")             /* a part of a loop's state, as an iteration finds it */                     \
   X(carry, lookup, 3, "")             /* such a part: $0 at first, and then $1; $2 is the part before it */        \
   X(iterate, lookup, 3, "")           /* $0 trips of the state that ends in $1, on the rows where $2 holds */      \
-  X(outcome, lookup, 1, "")           /* a part of the state that loop $0 leaves */
+  X(outcome, lookup, 1, "")           /* a part of the state that loop $0 leaves */                                \
+  X(precise, primitive, 1, "$0")      /* ir/passes/precision.hpp removes it */
 // clang-format on
 
 enum class opcode : std::uint8_t {

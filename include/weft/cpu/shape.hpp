@@ -3,6 +3,7 @@
 
 #include <weft/cpu/lanes.hpp>
 #include <weft/cpu/steps.hpp>
+#include <weft/ir/passes/precision.hpp>
 
 #include <bit>
 

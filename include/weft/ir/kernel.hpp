@@ -2,6 +2,7 @@
 
 #include <weft/ir/launch.hpp>
 #include <weft/ir/math/routines.hpp>
+#include <weft/ir/passes/precision.hpp>
 #include <weft/ir/table.hpp>
 
 #include <string>
@@ -18,6 +19,14 @@ struct kernel {
   const written_kernel* written = nullptr;  ///< set for a user's kernel, whose group size is left open
   bool sliced = false;  ///< it takes a part of the grid, whose first group is in three slots after the user's
 };
+
+/// A device's compiler contracts all or nothing, so a fast kernel with a precise part is built as an exact one.
+inline kernel with_precision_kept(kernel built) {
+  if (built.mode == precision::exact || !has_exact_part(built.code)) return built;
+  built.code = contract(built.code);
+  built.mode = precision::exact;
+  return built;
+}
 
 /// A parameter of a user's kernel, as a device takes it.
 struct device_parameter {

@@ -3,6 +3,7 @@
 
 #include <weft/ir/frozen.hpp>
 #include <weft/ir/passes/divergence.hpp>
+#include <weft/ir/passes/precision.hpp>
 #include <weft/ir/passes/requirements.hpp>
 #include <weft/kernel/thread.hpp>
 
@@ -90,7 +91,10 @@ constexpr void report() {
 template <class Recorded>
 struct required {
   static constexpr std::size_t expected_size = Recorded::size;
-  static constexpr ir::table make() { return ir::with_requirements(Recorded::view); }
+  static constexpr ir::table make() {
+    if (!ir::contains(Recorded::view, opcode::precise)) return ir::with_requirements(Recorded::view);
+    return ir::spread_precision(ir::with_requirements(Recorded::view));
+  }
 };
 
 template <class Table>

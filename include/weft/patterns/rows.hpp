@@ -136,7 +136,7 @@ class row_kernel {
   }
 
   ir::kernel finish(std::string name, ir::precision mode) {
-    return {std::move(name), ir::prune(into.code()), tiles_.group_size, mode};
+    return ir::with_precision_kept({std::move(name), ir::prune(into.code()), tiles_.group_size, mode});
   }
 
  private:

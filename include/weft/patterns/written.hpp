@@ -151,6 +151,6 @@ inline ir::kernel fit(const ir::written_kernel& written, std::string name, const
   const bool emulates = target.warp_size != ir::sub_group_size && ir::uses_sub_groups(written.code);
   const ir::table emulated = emulates ? ir::without_sub_groups(written.code) : ir::table{};
   const written_kernel_fitter fitter(emulates ? emulated : written.code, written, target, sliced);
-  return {std::move(name), ir::prune(fitter.into.code()), 0, written.mode, &written, sliced};
+  return ir::with_precision_kept({std::move(name), ir::prune(fitter.into.code()), 0, written.mode, &written, sliced});
 }
 }  // namespace weft::detail::patterns

@@ -5,8 +5,8 @@
 #include <weft/check/routines.hpp>
 #include <weft/cpu/loop.hpp>
 #include <weft/ir/frozen.hpp>
-#include <weft/ir/passes/confine.hpp>
 #include <weft/ir/passes/counting.hpp>
+#include <weft/ir/passes/finish.hpp>
 #include <weft/ir/passes/guard.hpp>
 #include <weft/query/query.hpp>
 #include <weft/runtime/host_frame.hpp>

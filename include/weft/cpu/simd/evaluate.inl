@@ -98,7 +98,7 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
   constexpr opcode op = self.op;
   constexpr ir::id a = self.operands[0], b = self.operands[1], c = self.operands[2];
   constexpr ir::instruction first = Code::at[a], second = Code::at[b];
-  constexpr bool may_fuse = Code::fuses && is_float(self.type) && (op == opcode::add || op == opcode::subtract);
+  constexpr bool is_fast = Code::fuses && self.immediate != ir::exactly;
   constexpr std::size_t lane_size = Code::form.lane_size[Index];
   [[maybe_unused]] auto& out = get<Index>(r);
 
@@ -125,9 +125,8 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
   } else if constexpr (kind_of(op) == category::aggregate) {
     get<Index>(context.totals).add(get<a>(r), context);
   } else if constexpr (kind_of(op) == category::routine) {
-    if constexpr (inlines_routines)
-      call_routine<op, Code::fuses>(out, get<a>(r), get < arity_of(op) == 2 ? b : a > (r));
-    else out = call_shared<op, Code::fuses>(get<a>(r), get < arity_of(op) == 2 ? b : a > (r));
+    if constexpr (inlines_routines) call_routine<op, is_fast>(out, get<a>(r), get < arity_of(op) == 2 ? b : a > (r));
+    else out = call_shared<op, is_fast>(get<a>(r), get < arity_of(op) == 2 ? b : a > (r));
   } else if constexpr (kind_of(op) == category::rare) {
     call_where<op>(out, get<a>(r), get<b>(r), get<c>(r));
   } else if constexpr (op == opcode::select) {
@@ -135,10 +134,10 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
     blend<zero>(out, get<a>(r), get<b>(r), get<c>(r));
   } else if constexpr (op == opcode::fma) {
     fuse<fusion::exact>(out, get<a>(r), get<b>(r), get<c>(r));
-  } else if constexpr (may_fuse && first.op == opcode::multiply && !is_scalar(first, Code::is_routine)) {
+  } else if constexpr (is_fast && ir::may_contract(self, first) && !is_scalar(first, Code::is_routine)) {
     constexpr auto how = op == opcode::add ? fusion::add : fusion::subtract_addend;
     fuse<how>(out, get<first.operands[0]>(r), get<first.operands[1]>(r), get<b>(r));
-  } else if constexpr (may_fuse && second.op == opcode::multiply && !is_scalar(second, Code::is_routine)) {
+  } else if constexpr (is_fast && ir::may_contract(self, second) && !is_scalar(second, Code::is_routine)) {
     constexpr auto how = op == opcode::add ? fusion::add : fusion::subtract_product;
     fuse<how>(out, get<second.operands[0]>(r), get<second.operands[1]>(r), get<a>(r));
   } else if constexpr ((op == opcode::shift_left || op == opcode::shift_right) && second.op == opcode::constant) {
