@@ -7,5 +7,6 @@
 #include <weft/kernel/export.hpp>
 #include <weft/kernel/fold.hpp>
 #include <weft/kernel/kernel.hpp>
+#include <weft/kernel/vectors/matrices.hpp>
 #include <weft/query.hpp>
 #include <weft/validate.hpp>

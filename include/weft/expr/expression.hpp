@@ -132,6 +132,13 @@ using tree_of = std::remove_cvref_t<decltype(operand_traits<T>::tree(std::declva
 template <operand T>
 using type_of = typename tree_of<T>::type;
 
+/// A number as an expression, so that operators on it follow weft's rules; anything else as it is.
+template <class T>
+constexpr decltype(auto) lifted(const T& given) {
+  if constexpr (plain_value<T>) return expression<tree_of<T>>{operand_traits<T>::tree(given)};
+  else return given;
+}
+
 template <class T>
 inline constexpr bool is_tuple = false;
 template <class... Ts>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/core/platform.hpp>
+#include <weft/core/record.hpp>
 #include <weft/expr/cast.hpp>
 #include <weft/expr/let.hpp>
 #include <weft/expr/promotion.hpp>
@@ -129,7 +130,8 @@ constexpr void report_fold() {
   static_assert(Found != fold_mistake::range,
                 "A fold counts in integers; count the steps, and compute a float from the counter.");
   static_assert(Found != fold_mistake::initial,
-                "The state of a fold is a number or an expression, or a flat std::tuple of them.");
+                "The state of a fold is a number or an expression, or a flat std::tuple of them; only a kernel can "
+                "fold records.");
   static_assert(Found != fold_mistake::parameters,
                 "The body of a fold takes the state and the counter; write [](auto state, auto k) { return ...; }.");
   static_assert(Found != fold_mistake::shape,
@@ -139,42 +141,50 @@ constexpr void report_fold() {
                 "wider initial state, or write weft::cast.");
 }
 
-/// Whether `Body` can take a `State` from `Given`, which stands for it, to the next.
-template <class Body, class State, class Given, class Counter>
-constexpr fold_mistake check_body() {
-  if constexpr (!std::invocable<Body&, Given, Counter>) {
-    return fold_mistake::parameters;
-  } else {
-    using next = std::remove_cvref_t<std::invoke_result_t<Body&, Given, Counter>>;
-    if constexpr (!is_fold_state<next> || is_tuple<next> != is_tuple<State>) return fold_mistake::shape;
-    else if constexpr (std::tuple_size_v<expressions_in<next>> != std::tuple_size_v<expressions_in<State>>)
-      return fold_mistake::shape;
-    else
-      return with_parts<State>([]<class... Parts>(Parts...) {
-        const bool fits = (lossless<part_type<next, Parts>, part_type<State, Parts>> && ...);
-        return fits ? fold_mistake::none : fold_mistake::narrowing;
-      });
-  }
-}
-
-template <class First, class Limit, class State, class Body>
-constexpr fold_mistake check_fold() {
-  using counter = arithmetic_type<First, Limit>;
-  if constexpr (!std::integral<counter>) return fold_mistake::range;
-  else if constexpr (!is_fold_state<State>) return fold_mistake::initial;
-  else return check_body<Body, State, decltype(state_names<Body, State>()), counter_name<Body, State, counter>>();
-}
-
 /// What the body of a fold returns when it is given names.
-template <class First, class Limit, class State, class Body>
-using traced_body = std::invoke_result_t<Body&, decltype(state_names<Body, State>()),
-                                         counter_name<Body, State, arithmetic_type<First, Limit>>>;
+template <class State, class Counter, class Body>
+using traced_body = std::remove_cvref_t<
+    std::invoke_result_t<Body&, decltype(state_names<Body, State>()), counter_name<Body, State, Counter>>>;
+
+template <class State, class Next>
+constexpr fold_mistake check_next() {
+  if constexpr (!is_fold_state<Next> || is_tuple<Next> != is_tuple<State>) return fold_mistake::shape;
+  else if constexpr (std::tuple_size_v<expressions_in<Next>> != std::tuple_size_v<expressions_in<State>>)
+    return fold_mistake::shape;
+  else
+    return with_parts<State>([]<class... Parts>(Parts...) {
+      const bool fits = (lossless<part_type<Next, Parts>, part_type<State, Parts>> && ...);
+      return fits ? fold_mistake::none : fold_mistake::narrowing;
+    });
+}
+
+template <class State, class Counter, class Body>
+constexpr fold_mistake check_fold() {
+  if constexpr (!std::integral<Counter>) return fold_mistake::range;
+  else if constexpr (!is_fold_state<State>) return fold_mistake::initial;
+  else if constexpr (!requires { typename traced_body<State, Counter, Body>; }) return fold_mistake::parameters;
+  else return check_next<State, traced_body<State, Counter, Body>>();
+}
+
+template <class Counter, class State>
+constexpr auto first_trip(const auto& first, const State& initial, auto& body) {
+  const auto state =
+      std::apply([](const auto&... each) { return state_of<State>(lifted(each)...); }, parts_of(initial));
+  return body(state, weft::cast<Counter>(first));
+}
+
+template <class State>
+inline constexpr bool has_record = record<State>;
+template <class... Parts>
+inline constexpr bool has_record<std::tuple<Parts...>> = (record<std::remove_cvref_t<Parts>> || ...);
 
 /// Whether a fold belongs to a kernel. With constants for all else, only what its body returns can show that.
-template <class First, class Limit, class State, class Body>
+template <class First, class Limit, class State, class Body, class Counter = arithmetic_type<First, Limit>>
 concept kernel_fold =
-    has_recorded<std::tuple<First, Limit, State>> || (check_fold<First, Limit, State, Body>() == fold_mistake::none &&
-                                                      has_recorded<traced_body<First, Limit, State, Body>>);
+    has_recorded<std::tuple<First, Limit, State>> ||
+    (is_fold_state<State> && has_recorded<traced_body<State, Counter, Body>>) ||
+    (has_record<State> &&
+     has_recorded<decltype(first_trip<Counter>(std::declval<First>(), std::declval<State>(), std::declval<Body&>()))>);
 }  // namespace weft::detail::expr
 
 namespace weft {
@@ -185,7 +195,7 @@ template <detail::expr::operand First, detail::expr::operand Limit, class State,
   requires(!detail::expr::kernel_fold<First, Limit, State, Body>)
 constexpr auto fold(const First& first, const Limit& limit, const State& initial, Body body) {
   using namespace detail::expr;
-  constexpr fold_mistake found = check_fold<First, Limit, State, Body>();
+  constexpr fold_mistake found = check_fold<State, arithmetic_type<First, Limit>, Body>();
   static_cast<void>(&report_fold<found>);
   if constexpr (found == fold_mistake::initial) {
     return first;

@@ -29,7 +29,7 @@ constexpr const ir::value* look_up(const scope<Inner, Outer>& names) {
 template <class Name, element T, std::size_t Index = 0>
 struct variable {
   using type = T;
-  static constexpr census holds{.nodes = 1};
+  static constexpr census holds{.nodes = 1, .names = 1};
 
   constexpr void collect(collector& /*out*/) const {}
   static constexpr ir::value lower(lowering& state, const auto& names) {

@@ -18,11 +18,12 @@ struct census {
   std::size_t scalars = 0;
   std::size_t arrays = 0;
   std::size_t columns = 0;  ///< the arrays that are read row by row
+  std::size_t names = 0;    ///< the leaves that stand for a value that is bound elsewhere
   std::size_t levels = 0;   ///< of folds within folds
 
   friend constexpr census operator+(census a, census b) {
-    return {a.nodes + b.nodes, a.scalars + b.scalars, a.arrays + b.arrays, a.columns + b.columns,
-            a.levels > b.levels ? a.levels : b.levels};
+    return {a.nodes + b.nodes,     a.scalars + b.scalars, a.arrays + b.arrays,
+            a.columns + b.columns, a.names + b.names,     a.levels > b.levels ? a.levels : b.levels};
   }
 };
 
@@ -108,7 +109,7 @@ constexpr ir::value lower_now(lowering& state, const Tree& tree) {
 template <class Function, std::size_t Index, element T>
 struct placeholder {
   using type = T;
-  static constexpr census holds{.nodes = 1};
+  static constexpr census holds{.nodes = 1, .names = 1};
 
   constexpr void collect(collector& /*out*/) const {}
   template <class Scope>
