@@ -1,4 +1,5 @@
 #include "harness/figures.hpp"
+#include "harness/kernel_figures.hpp"
 #include "harness/markdown.hpp"
 #include "harness/report.hpp"
 
@@ -84,6 +85,32 @@ void print_cuda(const results& measured) {
   peers.print();
 }
 
+void print_cpu_kernels(const results& measured) {
+  table peers("Kernels on the CPU",
+              "A ratio is weft's speed, with its checks, over the other's. The last has all threads, and the others one.",
+              {"kernel", "weft", "`unchecked`", "pipeline", "plain loop", "ISPC", "OpenCL by hand"});
+  const auto add = [&](const char* title, const char* place, const char* kernel, double over_opencl) {
+    table::row cells{title, duration(kernel_seconds(measured, place, kernel, "weft"))};
+    for (const char* peer : {"weft_unchecked", "weft_pipeline", "loop", "ispc"})
+      cells.push_back(times(kernel_lead(measured, place, kernel, peer)));
+    cells.push_back(times(over_opencl));
+    peers.add(cells);
+  };
+  add("vector add, in cache", "in_cache", vector_add::name, unmeasured);
+  for (const auto& [name, title] : compared_kernels) add(title, "cpu", name, lead_over_opencl(measured, name));
+  peers.print();
+}
+
+void print_device_kernels(const results& measured, const std::string& title, const char* device) {
+  table peers("Kernels on " + title, "A ratio is the generated kernel's speed over the hand-written one's.",
+              {"kernel", "by hand", "`unchecked`", "with checks"});
+  for (const auto& [name, label] : compared_kernels)
+    peers.add({label, duration(kernel_seconds(measured, device, name, "by_hand")),
+               times(kernel_lead(measured, device, name, "by_hand", "weft_unchecked")),
+               times(kernel_lead(measured, device, name, "by_hand"))});
+  peers.print();
+}
+
 void print_costs(const results& measured) {
   table costs("Fixed costs",
               "Memory is what one call asks of `operator new`, with all threads allowed. Compile times are at `-O2`.",
@@ -98,6 +125,7 @@ void print_costs(const results& measured) {
   costs.add(
       {"the same with only `<weft/query.hpp>`", duration(measured.seconds(path("compile_time", "query_header")))});
   costs.add({"each of five further pipelines", fixed(further_compile_seconds(measured), 2, " s")});
+  costs.add({"a file with a kernel of 500 operations", duration(measured.seconds(path("compile_time", "long_kernel")))});
   costs.print();
 }
 }  // namespace
@@ -110,6 +138,9 @@ void print_tables(const results& measured) {
   print_sweep(measured, "Black-Scholes, `fast_math`", black_scholes::name);
   print_opencl(measured);
   print_cuda(measured);
+  print_cpu_kernels(measured);
+  print_device_kernels(measured, "OpenCL", "opencl");
+  print_device_kernels(measured, "CUDA", "cuda");
   print_costs(measured);
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "harness/figures.hpp"
+#include "harness/kernel_figures.hpp"
 #include "harness/markdown.hpp"
 #include "harness/report.hpp"
 
@@ -96,6 +97,25 @@ void score_devices(scorecard& card, const results& measured) {
                 times);
   card.at_least("CUDA against CUB's select", device_lead(measured, "cuda", filter_into::name, "cub"), 1, times);
 }
+
+void score_kernels(scorecard& card, const results& measured) {
+  constexpr double within_a_twentieth = 1 / 1.05;
+  lowest against_pipeline, against_opencl;
+  against_pipeline.include(kernel_lead(measured, "in_cache", vector_add::name, "weft_pipeline"), "in cache");
+  against_pipeline.include(kernel_lead(measured, "cpu", vector_add::name, "weft_pipeline"), "out of cache");
+  card.at_least("vector add against the same pipeline", against_pipeline, within_a_twentieth, times);
+  card.at_least("Mandelbrot against ISPC", kernel_lead(measured, "cpu", mandelbrot::name, "ispc"), 1, times);
+  card.at_least("n-body against ISPC", kernel_lead(measured, "cpu", n_body::name, "ispc"), 1, times);
+  against_opencl.include(lead_over_opencl(measured, histogram::name), "histogram");
+  against_opencl.include(lead_over_opencl(measured, matrix_multiply::name), "matrix multiply");
+  card.at_least("kernels with barriers on the CPU against OpenCL, lowest", against_opencl, 1, times);
+  for (const auto& [device, label] : {std::pair{"opencl", "OpenCL"}, {"cuda", "CUDA"}}) {
+    lowest against_hand;
+    for (const auto& [name, title] : compared_kernels)
+      against_hand.include(kernel_lead(measured, device, name, "by_hand", "weft_unchecked"), title);
+    card.at_least(label + std::string(", `unchecked` against hand-written, lowest"), against_hand, within_a_twentieth, times);
+  }
+}
 }  // namespace
 
 void print_targets(const results& measured) {
@@ -103,6 +123,7 @@ void print_targets(const results& measured) {
   score_speed(card, measured);
   score_costs(card, measured);
   score_devices(card, measured);
+  score_kernels(card, measured);
   card.print();
 }
 }  // namespace bench

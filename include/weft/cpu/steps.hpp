@@ -28,6 +28,13 @@ constexpr bool is_scalar(const ir::instruction& each, bool is_routine) {
 
 constexpr bool is_zero(const ir::instruction& each) { return each.op == opcode::constant && each.immediate == 0; }
 
+/// Whether `each` adds 1 to the integer `of`.
+constexpr bool is_increment(const ir::instruction* code, const ir::instruction& each, ir::id of) {
+  const ir::instruction& addend = code[each.operands[1]];
+  return each.op == opcode::add && is_integer(each.type) && each.operands[0] == of && addend.op == opcode::constant &&
+         addend.immediate == 1;
+}
+
 /// The instructions that `root` needs, in order. With no root, those that the sinks need on every row.
 template <std::size_t Size>
 constexpr id_list<Size> steps_to(const ir::instruction* code, std::size_t root, bool is_routine) {

@@ -129,6 +129,8 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
     else out = call_shared<op, is_fast>(get<a>(r), get < arity_of(op) == 2 ? b : a > (r));
   } else if constexpr (kind_of(op) == category::rare) {
     call_where<op>(out, get<a>(r), get<b>(r), get<c>(r));
+  } else if constexpr (op == opcode::select && is_increment(Code::at, second, c)) {
+    count_where(out, get<a>(r), get<c>(r));
   } else if constexpr (op == opcode::select) {
     constexpr auto zero = is_zero(Code::at[c]) ? zero_at::no : is_zero(second) ? zero_at::yes : zero_at::neither;
     blend<zero>(out, get<a>(r), get<b>(r), get<c>(r));

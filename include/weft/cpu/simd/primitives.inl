@@ -109,6 +109,15 @@ WEFT_INLINE void blend(vectors<D, K...>& out, const Condition& condition, const 
   else ((out.at[K] = hn::IfThenElse(hn::RebindMask(D{}, mask.at[K]), yes.at[K], no.at[K])), ...);
 }
 
+/// `condition ? count + 1 : count`. A mask's lanes are -1 already, except on AVX-512, which adds under one.
+template <class D, std::size_t... K, class Condition>
+WEFT_INLINE void count_where(vectors<D, K...>& out, const Condition& condition, const vectors<D, K...>& count) {
+  const auto mask = as_masks<sizeof(hn::TFromD<D>), vectors<D, K...>::rows>(condition);
+  if constexpr (HWY_TARGET == HWY_AVX3)
+    ((out.at[K] = hn::IfThenElse(hn::RebindMask(D{}, mask.at[K]), hn::Add(count.at[K], hn::Set(D{}, 1)), count.at[K])), ...);
+  else ((out.at[K] = hn::Sub(count.at[K], hn::VecFromMask(D{}, hn::RebindMask(D{}, mask.at[K])))), ...);
+}
+
 /// One step of Newton's from the 12 bits or more that x86 estimates. At 0 and infinity the step's factor is NaN, and
 /// at a subnormal, which may be estimated as 0 is, it is negative: `greater` keeps the estimate then.
 template <class V>

@@ -1,0 +1,20 @@
+// What the example programs share. Each runs on the device that WEFT_DEVICE names.
+#pragma once
+
+#include <weft/weft.hpp>
+
+#include <exception>
+#include <iostream>
+
+namespace example {
+/// Prints what `body` throws, and gives the exit status: 0 if it returned true.
+int run(auto body) {
+  try {
+    std::cout << "on " << weft::default_device().description() << '\n';
+    return body() ? 0 : 1;
+  } catch (const std::exception& failure) {
+    std::cerr << failure.what() << '\n';
+    return 1;
+  }
+}
+}  // namespace example
