@@ -86,9 +86,10 @@ void print_cuda(const results& measured) {
 }
 
 void print_cpu_kernels(const results& measured) {
-  table peers("Kernels on the CPU",
-              "A ratio is weft's speed, with its checks, over the other's. The last has all threads, and the others one.",
-              {"kernel", "weft", "`unchecked`", "pipeline", "plain loop", "ISPC", "OpenCL by hand"});
+  table peers(
+      "Kernels on the CPU",
+      "A ratio is weft's speed, with its checks, over the other's. The last has all threads, and the others one.",
+      {"kernel", "weft", "`unchecked`", "pipeline", "plain loop", "ISPC", "OpenCL by hand"});
   const auto add = [&](const char* title, const char* place, const char* kernel, double over_opencl) {
     table::row cells{title, duration(kernel_seconds(measured, place, kernel, "weft"))};
     for (const char* peer : {"weft_unchecked", "weft_pipeline", "loop", "ispc"})
@@ -125,7 +126,8 @@ void print_costs(const results& measured) {
   costs.add(
       {"the same with only `<weft/query.hpp>`", duration(measured.seconds(path("compile_time", "query_header")))});
   costs.add({"each of five further pipelines", fixed(further_compile_seconds(measured), 2, " s")});
-  costs.add({"a file with a kernel of 500 operations", duration(measured.seconds(path("compile_time", "long_kernel")))});
+  costs.add(
+      {"a file with a kernel of 500 operations", duration(measured.seconds(path("compile_time", "long_kernel")))});
   costs.print();
 }
 }  // namespace

@@ -113,7 +113,8 @@ void score_kernels(scorecard& card, const results& measured) {
     lowest against_hand;
     for (const auto& [name, title] : compared_kernels)
       against_hand.include(kernel_lead(measured, device, name, "by_hand", "weft_unchecked"), title);
-    card.at_least(label + std::string(", `unchecked` against hand-written, lowest"), against_hand, within_a_twentieth, times);
+    card.at_least(label + std::string(", `unchecked` against hand-written, lowest"), against_hand, within_a_twentieth,
+                  times);
   }
 }
 }  // namespace

@@ -15,7 +15,9 @@ int main(int argc, char** argv) {
 
     example::mandelbrot(weft::grid(columns, rows), weft::matrix(steps, rows, columns), -2.2f, -1.25f, pitch, limit);
 
-    const auto shade = [](auto n) { return weft::cast<std::uint8_t>(weft::if_else(n < limit, 16 * weft::sqrt(1.0f * n), 0)); };
+    const auto shade = [](auto n) {
+      return weft::cast<std::uint8_t>(weft::if_else(n < limit, 16 * weft::sqrt(1.0f * n), 0));
+    };
     const char* const path = argc > 1 ? argv[1] : "mandelbrot.pgm";
     example::write_image(path, {rows, columns, weft::from(steps).select(shade).to_vector()});
 

@@ -13,9 +13,8 @@ int main() {
     weft::buffer<example::body> bodies(count), next(count);
     std::minstd_rand random;
     std::uniform_real_distribution<float> any(-1, 1);
-    std::ranges::generate(bodies.write(), [&] {
-      return example::body{{any(random), any(random), any(random)}, 1.0f / count, {}};
-    });
+    std::ranges::generate(bodies.write(),
+                          [&] { return example::body{{any(random), any(random), any(random)}, 1.0f / count, {}}; });
 
     const auto measure = [&] {
       float radius = 0;

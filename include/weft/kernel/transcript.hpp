@@ -5,6 +5,7 @@
 #include <weft/ir/passes/divergence.hpp>
 #include <weft/ir/passes/precision.hpp>
 #include <weft/ir/passes/requirements.hpp>
+#include <weft/ir/passes/trust.hpp>
 #include <weft/kernel/thread.hpp>
 
 #include <algorithm>

@@ -114,7 +114,8 @@ template <class D, std::size_t... K, class Condition>
 WEFT_INLINE void count_where(vectors<D, K...>& out, const Condition& condition, const vectors<D, K...>& count) {
   const auto mask = as_masks<sizeof(hn::TFromD<D>), vectors<D, K...>::rows>(condition);
   if constexpr (HWY_TARGET == HWY_AVX3)
-    ((out.at[K] = hn::IfThenElse(hn::RebindMask(D{}, mask.at[K]), hn::Add(count.at[K], hn::Set(D{}, 1)), count.at[K])), ...);
+    ((out.at[K] = hn::IfThenElse(hn::RebindMask(D{}, mask.at[K]), hn::Add(count.at[K], hn::Set(D{}, 1)), count.at[K])),
+     ...);
   else ((out.at[K] = hn::Sub(count.at[K], hn::VecFromMask(D{}, hn::RebindMask(D{}, mask.at[K])))), ...);
 }
 

@@ -100,34 +100,4 @@ class requirement_writer {
 
 /// The kernel with `require` in place of `check`.
 constexpr table with_requirements(table_view code) { return prune(requirement_writer(code).into.code()); }
-
-/// Takes each `require` on trust. A place keeps its test only if a thread can get there without the requirement.
-constexpr table without_requirements(table_view code) {
-  const instruction* const source = code.data();
-  const scratch<id> required_in(code.size());  // the straight run of instructions that requires a condition
-  const scratch<bool> trusted(code.size());
-  const auto is_required = [&](id condition, id run) {
-    const auto [a, b, unused] = source[condition].operands;
-    return required_in.at[condition] == run ||
-           (source[condition].op == opcode::bit_and && required_in.at[a] == run && required_in.at[b] == run);
-  };
-  id run = 1;
-  for (std::size_t i = code.size(); i-- > 0;) {
-    const instruction& each = source[i];
-    if (each.op >= opcode::begin_if && each.op <= opcode::end) ++run;
-    else if (each.op == opcode::require) required_in.at[each.operands[0]] = run;
-    else if (each.op == opcode::place) trusted.at[i] = is_required(each.operands[2], run);
-  }
-
-  recorder into;
-  const scratch<value> mapped(code.size());
-  for (std::size_t i = 0; i < code.size(); ++i) {
-    const instruction& each = source[i];
-    if (trusted.at[i])
-      mapped.at[i] = into.emit(each.op, each.type, mapped.at[each.operands[0]], mapped.at[each.operands[1]],
-                               into.constant(true), each.immediate);
-    else if (each.op != opcode::require) mapped.at[i] = replay(into, each, mapped.at);
-  }
-  return prune(into.code());
-}
 }  // namespace weft::detail::ir
