@@ -19,9 +19,8 @@ template <std::size_t Size>
 struct name_text {
   char letters[Size] = {};
 
-  constexpr name_text(const char (&text)[Size]) {
-    std::copy_n(text, Size, letters);
-  }  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  constexpr name_text(const char (&text)[Size]) { std::copy_n(text, Size, letters); }
   [[nodiscard]] constexpr std::string_view view() const { return {letters, Size - 1}; }
 };
 
