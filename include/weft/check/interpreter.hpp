@@ -23,11 +23,21 @@ struct fault {
 /// `call_routine`, which a table with no math functions can do without, and so save compiling it.
 using routine_caller = bits (*)(opcode, scalar, bits, bits, bits);
 
+/// Sees each operation, and may spoil its value as a failed check would.
+class watcher {
+ public:
+  /// The index to blame, if it objects.
+  virtual std::optional<bits> objection(const ir::instruction& each, bits a, bits b, bits c) = 0;
+
+ protected:
+  ~watcher() = default;
+};
+
 /// Interprets a table as it was recorded, with its checks. With no outputs in the frame, it stores nothing.
 class interpreter {
  public:
-  WEFT_COLD interpreter(ir::table_view code, const ir::frame& frame, routine_caller call)
-      : code_(code), frame_(frame), call_(call), cells_(code.size()), open_(ir::open_levels(code)) {
+  WEFT_COLD interpreter(ir::table_view code, const ir::frame& frame, routine_caller call, watcher* watching = nullptr)
+      : code_(code), frame_(frame), call_(call), watcher_(watching), cells_(code.size()), open_(ir::open_levels(code)) {
     for (ir::id i = 0; i < code_.size(); ++i) {
       const ir::instruction& each = code_[i];
       if (each.varies == ir::variation::uniform) evaluate(i);
@@ -63,6 +73,9 @@ class interpreter {
   }
 
   [[nodiscard]] std::uint64_t written() const { return written_; }
+
+  /// In the row that was run last.
+  [[nodiscard]] bits value(ir::id i) const { return cells_[i].value; }
 
   [[nodiscard]] bits result(std::size_t position) const {
     for (const ir::instruction& each : code_)
@@ -105,6 +118,8 @@ class interpreter {
       if (is_used && operands[k].blame.order < out.blame.order) out.blame = operands[k].blame;
     }
     if (each.op == opcode::check && b == 0 && !out.blame.happened()) out.blame = {failures_++, i, c};
+    if (watcher_ != nullptr && !out.blame.happened())
+      if (const std::optional<bits> index = watcher_->objection(each, a, b, c)) out.blame = {failures_++, i, *index};
 
     if (each.op == opcode::constant) out.value = each.immediate;
     else if (each.op == opcode::argument) out.value = frame_.scalars[each.immediate];
@@ -174,6 +189,7 @@ class interpreter {
   ir::table_view code_;
   ir::frame frame_;
   routine_caller call_;
+  watcher* watcher_;
   std::vector<cell> cells_;
   std::vector<bits> open_;
   bits parameters_[2] = {};

@@ -4,7 +4,7 @@
 // numbers the releases made through it, and a clock has a place only for each such variable.
 #pragma once
 
-#include <weft/ir/memory.hpp>
+#include <weft/check/grouping.hpp>
 
 #include <algorithm>
 #include <array>
@@ -14,9 +14,6 @@
 #include <vector>
 
 namespace weft::detail::check {
-/// A thread is named by its group's number times `ir::largest_group`, plus its number within the group.
-constexpr bits group_of(bits thread) { return thread / ir::largest_group; }
-
 /// The sets of threads that can order their accesses together: one by a fence, and the others by a barrier.
 enum circle : std::uint8_t { own_thread, own_sub_group, own_group };
 

@@ -12,7 +12,7 @@ class outline {
   struct facts {
     ir::id partner = 0;      ///< a block's end; the block that an end closes; the loop that a jump acts on
     ir::id last_use = 0;     ///< the last statement that the value feeds; 0 if there is none
-    bool may_spin = false;   ///< for a loop: it is the outermost in which a thread could wait for another
+    bool may_spin = false;   ///< the outermost loop in which a thread could wait for another, or a block around it
     std::size_t offset = 0;  ///< of a shared array or a thread's own, in bytes
   };
 
@@ -34,8 +34,10 @@ class outline {
       taken += ir::padded(each.immediate * size_of(each.type));
     }
     for (ir::id i = 0; i < code.size(); ++i) {
-      facts_[i].may_spin = code[i].op == opcode::begin_loop && polls(code, i);
-      if (facts_[i].may_spin) i = facts_[i].partner;
+      if (code[i].op != opcode::begin_loop || !polls(code, i)) continue;
+      for (ir::id around = 0; around <= i; ++around)
+        facts_[around].may_spin |= opens_block(code[around].op) && facts_[around].partner > i;
+      i = facts_[i].partner;
     }
   }
 

@@ -165,7 +165,9 @@ class thread {
         check_reads_before(i);
         all_.memory.order.fence(own_, static_cast<memory_scope>(each.immediate));
         break;
-      case opcode::begin_if: next_ = a != 0 ? next_ : partner + 1; break;
+      case opcode::begin_if:
+        if (a == 0) leave(i);
+        break;
       case opcode::begin_for: count_from(i, a); break;
       case opcode::loop_while:
         if (a != 0) break;
@@ -192,9 +194,9 @@ class thread {
     else leave(loop);
   }
 
-  void leave(ir::id loop) {
-    next_ = all_.shape[loop].partner + 1;
-    if (all_.shape[loop].may_spin) now = state::after_spin;
+  void leave(ir::id block) {
+    next_ = all_.shape[block].partner + 1;
+    if (all_.shape[block].may_spin) now = state::after_spin;
   }
 
   void repeat(ir::id block, std::uint64_t& iterations) {

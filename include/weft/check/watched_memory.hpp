@@ -2,6 +2,8 @@
 #pragma once
 
 #include <weft/check/findings.hpp>
+#include <weft/check/grouping.hpp>
+#include <weft/check/numbers.hpp>
 #include <weft/check/outline.hpp>
 #include <weft/core/meaning.hpp>
 
@@ -11,12 +13,6 @@
 #include <vector>
 
 namespace weft::detail::check::inline WEFT_BUILD {
-inline bits load(const void* address, scalar type) {
-  bits value = 0;
-  std::memcpy(&value, address, size_of(type));
-  return wrap(type, value);
-}
-
 /// What an atomic leaves in place of `old`.
 constexpr bits updated(ir::update what, scalar type, bits old, bits operand, bits expected) {
   const auto apply = [=](opcode op, bits a, bits b) { return meaning(op, type, type, a, b, 0); };
@@ -36,36 +32,10 @@ constexpr bits updated(ir::update what, scalar type, bits old, bits operand, bit
   }
 }
 
-constexpr double magnitude_of(scalar type, bits real) {
-  real &= ~sign_bit(type);
-  return type == scalar::f32 ? from_bits<float>(real) : from_bits<double>(real);
-}
-
 /// The terms that atomics added to a float, its first value included. They bound what another order could give.
 struct addends {
   std::uint64_t count = 0;
   double magnitude = 0;
-};
-
-/// How a launch's threads are named, and where each is in the grid.
-struct grouping {
-  ir::extents grid, size;
-  ir::extents counts{(grid[0] - 1) / size[0] + 1, (grid[1] - 1) / size[1] + 1, (grid[2] - 1) / size[2] + 1};
-
-  static constexpr ir::extents spread(bits number, const ir::extents& over) {
-    return {static_cast<std::uint32_t>(number % over[0]), static_cast<std::uint32_t>(number / over[0] % over[1]),
-            static_cast<std::uint32_t>(number / over[0] / over[1])};
-  }
-  [[nodiscard]] constexpr ir::extents group_id(bits thread) const { return spread(group_of(thread), counts); }
-  [[nodiscard]] constexpr ir::extents local_id(bits thread) const { return spread(thread % ir::largest_group, size); }
-  [[nodiscard]] constexpr ir::extents global_id(bits thread) const {
-    const ir::extents group = group_id(thread), local = local_id(thread);
-    return {group[0] * size[0] + local[0], group[1] * size[1] + local[1], group[2] * size[2] + local[2]};
-  }
-  [[nodiscard]] constexpr bits number(bits thread) const {
-    const ir::extents id = global_id(thread);
-    return (bits{id[2]} * grid[1] + id[1]) * grid[0] + id[0];
-  }
 };
 
 class watched_memory {
@@ -137,8 +107,8 @@ class watched_memory {
     if (writes) order.release(own, reinterpret_cast<bits>(address), scope, what == ir::update::store);
 
     if (what == ir::update::add && is_float(type) && !is_shared(where)) {
-      addends& sum = sums.try_emplace(address, addends{1, magnitude_of(type, old)}).first->second;
-      sum = {sum.count + 1, sum.magnitude + magnitude_of(type, operand)};
+      addends& sum = sums.try_emplace(address, addends{1, std::abs(as_double(type, old))}).first->second;
+      sum = {sum.count + 1, sum.magnitude + std::abs(as_double(type, operand))};
     }
     return old;
   }

@@ -35,11 +35,14 @@ class aggregation {
   }
 
   static plan<result> make_plan(const query<Recipe>& source, auto&... aggregators) {
-    return {keep(program_for<aggregation, Options>::get(), bind(source, aggregators...), {}),
+    return {keep(program_for<aggregation, Options>::get(), ir::frozen<aggregation>::view, bind(source, aggregators...),
+                 {}, parts),
             [](const bound_job& work) { return finish(work.view(), work.place); }};
   }
 
  private:
+  static constexpr aggregate_part parts[] = {{Bound::name, Bound::size}...};
+
   static decltype(auto) bind(const query<Recipe>& source, [[maybe_unused]] auto&... aggregators) {
     if constexpr (holds.scalars == Recipe::holds.scalars && (Bound::trace::is_fixed && ...)) {
       return (source.bound);

@@ -70,7 +70,8 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
   }
 
   static plan<std::size_t> make_plan(const query<Recipe>& source, std::span<const array_ref> arrays) {
-    return {keep(program_for<storing, Options>::get(), source.bound, arrays), [](const bound_job& work) -> std::size_t {
+    return {keep(program_for<storing, Options>::get(), ir::frozen<storing>::view, source.bound, arrays, {}),
+            [](const bound_job& work) -> std::size_t {
               given_arrays output(work.outputs);
               return store({*work.what, work.rows, work.scalars, work.arrays, &output}, work.place);
             }};

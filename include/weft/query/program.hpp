@@ -14,6 +14,14 @@
 #include <weft/runtime/precompile.hpp>
 
 namespace weft::detail::inline WEFT_BUILD {
+WEFT_COLD inline std::string describe_fault(const job& work, const check::fault& fault) {
+  const std::string place = concat(", at row ", fault.row, " in the kernel of ", work.what.name);
+  if (fault.cause == ir::zero_divisor) return "integer division by zero" + place;
+  const std::string index =
+      is_signed(fault.index_type) ? concat(static_cast<std::int64_t>(fault.index)) : concat(fault.index);
+  return concat("index ", index, " is out of bounds for an array of size ", work.arrays[fault.cause].size, place);
+}
+
 /// A back end reports only the row of a fault. The interpreter runs that row of the recorded table to learn the cause.
 [[noreturn]] WEFT_COLD inline void explain_fault(const job& work, ir::table_view recorded, const bits* results,
                                                  std::uint64_t row, check::routine_caller call) {
@@ -28,23 +36,21 @@ namespace weft::detail::inline WEFT_BUILD {
          " in the kernel of ", work.what.name);
   if (!fault)
     fail("the operation of a reduce divided by zero or indexed out of bounds, in the kernel of ", work.what.name);
-
-  const std::string place = concat(", at row ", fault->row, " in the kernel of ", work.what.name);
-  if (fault->cause == ir::zero_divisor) fail("integer division by zero", place);
-  const std::string index =
-      is_signed(fault->index_type) ? concat(static_cast<std::int64_t>(fault->index)) : concat(fault->index);
-  fail("index ", index, " is out of bounds for an array of size ", work.arrays[fault->cause].size, place);
+  fail(describe_fault(work, *fault));
 }
 
 /// A job that no longer needs `bound`.
 template <std::size_t Scalars, std::size_t Arrays>
-bound_job keep(const program& what, const arguments<Scalars, Arrays>& bound, std::span<const array_ref> outputs) {
+bound_job keep(const program& what, ir::table_view recorded, const arguments<Scalars, Arrays>& bound,
+               std::span<const array_ref> outputs, std::span<const aggregate_part> aggregates) {
   return {&what,
           bound.rows,
           {bound.scalars.begin(), bound.scalars.end()},
           {bound.arrays.begin(), bound.arrays.end()},
           {outputs.begin(), outputs.end()},
-          bound.place};
+          bound.place,
+          recorded,
+          aggregates};
 }
 
 template <class Table, bool Checked>

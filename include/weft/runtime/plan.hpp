@@ -11,6 +11,12 @@
 
 namespace weft {
 namespace detail {
+/// One of the user's aggregates, which takes the next `results` of its table.
+struct aggregate_part {
+  std::string_view name;
+  std::size_t results;
+};
+
 /// A job that keeps its own arguments.
 struct bound_job {
   const program* what;
@@ -19,6 +25,8 @@ struct bound_job {
   std::vector<array_ref> arrays;
   std::vector<array_ref> outputs;
   placement place;
+  ir::table_view recorded;  ///< with its checks
+  std::span<const aggregate_part> aggregates;
 
   [[nodiscard]] job view() const { return {*what, rows, scalars, arrays}; }
 };

@@ -1,6 +1,7 @@
 // Compares the numbers that a device gave with the interpreter's.
 #pragma once
 
+#include <weft/check/numbers.hpp>
 #include <weft/codegen/literals.hpp>
 #include <weft/core/meaning.hpp>
 #include <weft/validate/report.hpp>
@@ -10,19 +11,8 @@
 #include <string>
 
 namespace weft::detail::validation::inline WEFT_BUILD {
-constexpr double as_double(scalar type, bits real) {
-  return type == scalar::f32 ? from_bits<float>(real) : from_bits<double>(real);
-}
-
-constexpr bool is_nan(scalar type, bits value) { return is_float(type) && (value & ~sign_bit(type)) > infinity(type); }
-
-/// How many steps from one float to the next lead from `a` to `b`. The two zeros are a step apart.
-constexpr bits ulps_between(scalar type, bits a, bits b) {
-  const auto rank = [=](bits x) {
-    return (x & sign_bit(type)) != 0 ? wrap(unsigned_type(type), ~x) : x | sign_bit(type);
-  };
-  return std::max(rank(a), rank(b)) - std::min(rank(a), rank(b));
-}
+using check::as_double;
+using check::is_nan;
 
 /// With the fewest digits that tell it from any other.
 inline std::string number_text(scalar type, bits value) {
@@ -48,7 +38,7 @@ class comparison {
   void add(scalar type, bits got, bits wanted, double slack, const auto& name) {
     if (got == wanted || (is_nan(type, got) && is_nan(type, wanted))) return;
     const bool has_distance = is_float(type) && !is_nan(type, got) && !is_nan(type, wanted);
-    const bits ulps = has_distance ? ulps_between(type, got, wanted) : 0;
+    const bits ulps = has_distance ? check::ulps_between(type, got, wanted) : 0;
     if (slack == any_difference) return;
     if (has_distance && is_tolerated(ulps, std::abs(as_double(type, got) - as_double(type, wanted)), slack)) return;
     if (count_++ == 0) {

@@ -112,14 +112,9 @@ class kernel_trial : trial {
   /// After a fault, a device may take the rest of the group through further barriers, and so come to another.
   void compare(device where, const ir::thread_fault& got, const ir::thread_fault& wanted, bool is_excused) {
     const auto text = [&](const ir::thread_fault& each) { return each.happened() ? describe_fault(work_, each) : ""; };
-    const bool may_be_another = is_excused || std::any_of(kernel_.code.begin(), kernel_.code.end(),
-                                                          [](const auto& each) { return ir::is_collective(each.op); });
-    if (may_be_another && got.happened() && wanted.happened()) return;
-    if (text(got) == text(wanted)) return;
-    if (is_excused && got.happened())
-      report_.issues.push_back(
-          {issue_kind::fault, severity::error, concat("on ", where.name(), ", ", text(got)), 1, where.name()});
-    else note_other_fault(where, text(got), text(wanted), is_excused);
+    const bool waits = std::any_of(kernel_.code.begin(), kernel_.code.end(),
+                                   [](const ir::instruction& each) { return ir::is_collective(each.op); });
+    compare_faults(where, text(got), text(wanted), is_excused || (waits && got.happened() && wanted.happened()));
   }
 
   void compare(std::size_t parameter, const array_ref& got, const array_ref& wanted,

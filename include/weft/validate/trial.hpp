@@ -50,10 +50,12 @@ class trial {
   }
 
   /// `got` and `wanted` describe faults, and are empty for none.
-  void note_other_fault(device where, const std::string& got, const std::string& wanted, bool is_excused) {
-    report_.issues.push_back({issue_kind::difference, is_excused ? severity::warning : severity::error,
-                              concat("on ", where.name(), ", the fault is ", got.empty() ? "none" : got,
-                                     "; on the interpreter it is ", wanted.empty() ? "none" : wanted),
+  void compare_faults(device where, const std::string& got, const std::string& wanted, bool may_differ) {
+    if (got == wanted || (may_differ && !wanted.empty())) return;
+    const std::string other = wanted.empty() ? "none" : "another: " + wanted;
+    report_.issues.push_back({may_differ ? issue_kind::fault : issue_kind::difference, severity::error,
+                              concat("on ", where.name(), ", ", got.empty() ? "there is no fault" : got,
+                                     "; the interpreter has ", got.empty() ? "one" : other),
                               1, where.name()});
   }
 
