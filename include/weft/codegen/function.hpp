@@ -167,6 +167,7 @@ class function_printer {
       return open(i, "if ($0) {");
     body_.replace(body_.size() - 1, 1, " else {\n");
     open_.push_back(static_cast<ir::id>(i));
+    elses_.push_back(open_.back());
   }
 
   /// A branch that only jumps takes one line, and has no `else`.
@@ -183,6 +184,7 @@ class function_printer {
       line("}");
       closed_at_ = body_.size();
     }
+    if (!elses_.empty() && elses_.back() == closed_) elses_.pop_back(), closed_at_ = 0;
   }
 
   void print(std::size_t i) {
@@ -234,7 +236,8 @@ class function_printer {
   std::vector<declared_parameter> parameters_;
   std::string body_;
   std::vector<ir::id> open_;
-  ir::id closed_ = 0;  ///< the block that ended last
+  std::vector<ir::id> elses_;  ///< those of the open blocks that no further `else` can follow
+  ir::id closed_ = 0;          ///< the block that ended last
   std::size_t closed_at_ = 0;
   std::size_t names_ = 0;
 };
