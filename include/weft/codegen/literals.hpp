@@ -30,13 +30,19 @@ inline std::string expand(std::string_view spelling, const language& target, con
   return text;
 }
 
+/// No literal spells an infinity or a NaN, and a compiler may flush a subnormal one.
+constexpr bool has_literal(scalar type, bits value) {
+  if (!is_float(type)) return true;
+  const bits exponent = value & infinity(type);
+  return exponent != infinity(type) && (exponent != 0 || (value & ~sign_bit(type)) == 0);
+}
+
 /// A constant, ready to be any operator's operand.
 inline std::string literal(scalar type, bits value, const language& target) {
   if (type == scalar::boolean) return value != 0 ? "true" : "false";
   if (is_float(type)) {
     const bits magnitude = value & ~sign_bit(type);
-    if (const bits exponent = value & infinity(type); exponent == infinity(type) || (exponent == 0 && magnitude != 0)) {
-      // No literal spells an infinity or a NaN, and a compiler may flush a subnormal one.
+    if (!has_literal(type, value)) {
       const ir::instruction cast{opcode::reinterpret, type};
       const std::string encoding[] = {literal(unsigned_type(type), value, target)};
       return expand(target.spell(cast), target, cast, encoding);

@@ -86,7 +86,9 @@ class symbols {
   [[nodiscard]] std::string name_of(const ir::instruction& leaf) const {
     const bits which = leaf.immediate;
     if (leaf.op == opcode::input || leaf.op == opcode::output) return parameter_name(which);
-    if (leaf.op == opcode::table) return concat("weft_", kernel_.name, "_table", which);
+    if (leaf.op == opcode::table && declared_type(leaf) == leaf.type) return table_name(leaf);
+    if (leaf.op == opcode::table)
+      return expand(concat("((", target_.constant, "$T*)", table_name(leaf), ")"), target_, leaf);
     if (leaf.op == opcode::grid_size) return expand("grid_$D", target_, leaf);
     if (which >= slots_.size()) return expand("first_group_$D", target_, {.immediate = which - slots_.size()});
     if (!ir::has_many_slots(written_)) return slots_[which].name;
@@ -136,17 +138,35 @@ class symbols {
     return text;
   }
 
+  [[nodiscard]] std::string table_name(const ir::instruction& leaf) const {
+    return concat("weft_", kernel_.name, "_table", leaf.immediate);
+  }
+
   /// A table of records is declared as words.
+  [[nodiscard]] std::vector<bits> words_of(const ir::instruction& leaf) const {
+    const ir::attachment& source = written_.attachments[leaf.immediate];
+    const std::size_t size = size_of(leaf.type);
+    std::vector<bits> words(source.size * source.type->size / size);
+    for (std::size_t i = 0; i < words.size(); ++i)
+      std::memcpy(&words[i], static_cast<const char*>(source.address) + i * size, size);
+    return words;
+  }
+
+  /// So is one with a float that has no literal, as the call that spells that cannot initialise a constant.
+  [[nodiscard]] scalar declared_type(const ir::instruction& leaf) const {
+    const std::vector<bits> words = words_of(leaf);
+    const auto is_plain = [&](bits word) { return has_literal(leaf.type, word); };
+    return std::all_of(words.begin(), words.end(), is_plain) ? leaf.type : unsigned_type(leaf.type);
+  }
+
   [[nodiscard]] std::string table(const ir::instruction& leaf) const {
     constexpr std::size_t in_a_line = 8;
-    const ir::attachment& source = written_.attachments[leaf.immediate];
-    const std::size_t size = size_of(leaf.type), count = source.size * source.type->size / size;
-    std::string text = concat(target_.table, " ", target_.name_of(leaf.type), " ", name_of(leaf), "[", count, "] = {");
-    for (std::size_t i = 0; i < count; ++i) {
-      bits word = 0;
-      std::memcpy(&word, static_cast<const char*>(source.address) + i * size, size);
-      text += concat(i % in_a_line == 0 ? "\n    " : " ", literal(leaf.type, wrap(leaf.type, word), target_), ",");
-    }
+    const std::vector<bits> words = words_of(leaf);
+    const scalar type = declared_type(leaf);
+    std::string text =
+        concat(target_.table, " ", target_.name_of(type), " ", table_name(leaf), "[", words.size(), "] = {");
+    for (std::size_t i = 0; i < words.size(); ++i)
+      text += concat(i % in_a_line == 0 ? "\n    " : " ", literal(type, wrap(type, words[i]), target_), ",");
     return text + "\n};\n";
   }
 
