@@ -1,6 +1,7 @@
 // A thread's variables, branches and loops.
 #pragma once
 
+#include <weft/ir/rules/comparison.hpp>
 #include <weft/ir/rules/division.hpp>
 #include <weft/kernel/compound.hpp>
 #include <weft/kernel/object.hpp>
@@ -63,16 +64,27 @@ class branch {
   ir::value condition_;
 };
 
-/// How many times a counter that moves by `step` is before `limit`, as an unsigned number. A step of 0 is a fault.
-constexpr ir::value trip_count(ir::value first, ir::value limit, ir::value step) {
+/// How many times a counter that moves by `step` is before `limit`, as an unsigned number of the size of `type`. The
+/// bounds are compared by value. A step of 0 is a fault.
+constexpr ir::value trip_count(scalar type, ir::value first, ir::value limit, ir::value step) {
   const ir::value falls = step < 0, moves = step != 0;
+  const ir::value above = ir::compare(opcode::less, limit, first), below = ir::compare(opcode::less, first, limit);
+  const ir::value runs = ir::select(falls, above, below) & moves;
+  first = ir::cast(type, first), limit = ir::cast(type, limit);
   const ir::value low = ir::select(falls, limit, first), high = ir::select(falls, first, limit);
   const ir::value forwards = ir::convert(unsigned_type(first.type), step);
   const ir::value stride = ir::select(moves, ir::select(falls, -forwards, forwards), 1);
   const ir::value distance = ir::encoding(high - low) - 1;
   const ir::value steps = ir::integer_quotient(distance, stride) + 1;
-  const ir::value count = ir::select((low < high) & moves, steps, 0);
+  const ir::value count = ir::select(runs, steps, 0);
   return step.owner->emit(opcode::check, count.type, count, moves, step, ir::cause{ir::cause::zero_step}.immediate());
+}
+
+/// Whether a bound may be negative, though the counter is a `Counter` and cannot be.
+template <class Counter>
+constexpr bool may_underflow(ir::value bound) {
+  return std::unsigned_integral<Counter> && is_signed(bound.type) &&
+         !(ir::is_constant(bound) && definition(bound).immediate <= highest(bound.type));
 }
 
 class control {
@@ -111,11 +123,14 @@ class control {
     }
   }
 
-  /// Calls `body` with each integer from `first` to below `limit`. Both are read once.
+  /// Calls `body` with each integer from `first` to below `limit`, in the type of their sum. Both are read once.
   template <expr::operand First, expr::operand Limit, class Body>
   constexpr void for_(const First& first, const Limit& limit, Body body) const {
     using type = expr::arithmetic_type<First, Limit>;
     if constexpr (std::integral<type>) {
+      if constexpr (std::unsigned_integral<type>)
+        if (may_underflow<type>(state_->lower(first)) || may_underflow<type>(state_->lower(limit)))
+          return for_(first, limit, 1, body);
       const ir::value start = as<type>(first), end = as<type>(limit);
       const ir::value counter =
           state_->into.emit(opcode::begin_for, start.type, start, end, ir::constant_like(start, 1));
@@ -132,8 +147,10 @@ class control {
     using narrow = expr::arithmetic_type<First, Limit>;
     using type = std::conditional_t<(sizeof(expr::promoted<Step>) > sizeof(narrow)), std::int64_t, narrow>;
     if constexpr (std::integral<expr::arithmetic_type<First, Limit, Step>>) {
-      const ir::value start = as<type>(first), end = as<type>(limit), stride = as<expr::promoted<Step>>(step);
-      const ir::value count = trip_count(start, end, stride);
+      const ir::value from = as<expr::promoted<First>>(first), to = as<expr::promoted<Limit>>(limit);
+      const ir::value start = ir::cast(scalar_of<type>, from), stride = as<expr::promoted<Step>>(step);
+      const bool is_long = may_underflow<type>(from) || may_underflow<type>(to);
+      const ir::value count = trip_count(is_long ? scalar::i64 : start.type, from, to, stride);
       const ir::value zero = ir::constant_like(count, 0);
       const ir::value trip = state_->into.emit(opcode::begin_for, count.type, zero, count, ir::constant_like(count, 1));
       state_->loop(trip, [&] {
