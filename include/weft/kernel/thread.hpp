@@ -15,6 +15,12 @@ struct coordinates {
         z(state, state.into.leaf(op, scalar::i32, 2)) {}
 };
 
+template <class T>
+constexpr auto first_element(const T& whole) {
+  if constexpr (array_field<T>) return first_element(whole[0]);
+  else return whole;
+}
+
 template <bool Fit>
 constexpr void require_call_arguments() {
   static_assert(Fit, "t.call takes one number for each parameter of the external function.");
@@ -70,17 +76,22 @@ class thread : public detail::simt::control {
     return detail::simt::declare_array<T, Rows, Columns>(*state_, detail::opcode::shared);
   }
 
-  /// A `constexpr` array at namespace or class scope, as one that the kernel can index with a value of its own.
+  /// A `constexpr` array at namespace or class scope, as one that the kernel can index with a value of its own. An
+  /// array of arrays is indexed `(row, column)`.
   template <const auto& Elements>
     requires detail::array_field<std::remove_cvref_t<decltype(Elements)>>
   [[nodiscard]] constexpr auto table() const {
     using namespace detail;
     using shape = fixed_array<std::remove_cvref_t<decltype(Elements)>>;
-    using type = std::remove_cv_t<typename shape::item>;
-    [[maybe_unused]] constexpr type known_now = Elements[shape::size - 1];
-    const bits number = state_->attach({&Elements, shape::size, &described<type>::type});
+    using item = std::remove_cv_t<typename shape::item>;
+    constexpr bool has_rows = array_field<item>;
+    using row = std::conditional_t<has_rows, fixed_array<item>, shape>;
+    using type = std::remove_cv_t<typename row::item>;
+    constexpr std::size_t rows = has_rows ? shape::size : 0;
+    [[maybe_unused]] constexpr type known_now = simt::first_element(Elements);
+    const bits number = state_->attach({&Elements, sizeof(Elements) / sizeof(type), &described<type>::type});
     const ir::value declared = state_->into.leaf(opcode::table, simt::word_of<type>, number);
-    return in<type>(simt::fixed_layout<type>(*state_, declared, ir::cause::table, 0, shape::size));
+    return in<type, (has_rows ? 2 : 1)>(simt::fixed_layout<type>(*state_, declared, ir::cause::table, rows, row::size));
   }
 
   /// Orders this thread's accesses, as the threads of `scope` see them.
