@@ -37,13 +37,16 @@ inline ir::value atomic_on(const machine& target, ir::atomic_form form, ir::valu
                            ir::value expected) {
   if (!is_float(place.type) || form.what > ir::update::max) {
     // CUDA has only the extremes of a signed 64-bit integer.
-    const bool keeps_type = place.type == scalar::i32 || form.what == ir::update::min || form.what == ir::update::max;
+    const bool is_extreme = form.what == ir::update::min || form.what == ir::update::max;
+    // Its load and store are volatile accesses, which as integers would not be ordered with plain ones to a float.
+    const bool is_access = target.has_float_atomics && is_float(place.type) && form.what >= ir::update::load;
+    const bool keeps_type = place.type == scalar::i32 || is_extreme || is_access;
     const scalar type = keeps_type ? place.type : unsigned_type(place.type);
     operand = ir::reinterpret(type, operand);
     expected = ir::reinterpret(type, expected);
     return ir::reinterpret(place.type, ir::atomic(form, retyped(place, type), operand, expected));
   }
-  const bool is_native = form.what == ir::update::add && target.adds_floats;
+  const bool is_native = form.what == ir::update::add && target.has_float_atomics;
   if (is_native && place.type == scalar::f64) return ir::atomic(form, place, operand);
 
   const ir::variable old(ir::constant_like(operand, 0));

@@ -13,11 +13,11 @@ struct machine {
   unsigned group_size = 256;
   /// The threads that can shuffle values among themselves; 0 if none can.
   unsigned warp_size = 0;
-  /// Whether it has an atomic addition of floats.
-  bool adds_floats = false;
+  /// Whether it has an atomic addition, load and store of floats.
+  bool has_float_atomics = false;
 
   static constexpr machine of(dialect language) {
-    return language == dialect::cuda ? machine{.warp_size = 32, .adds_floats = true} : machine{};
+    return language == dialect::cuda ? machine{.warp_size = 32, .has_float_atomics = true} : machine{};
   }
 };
 
