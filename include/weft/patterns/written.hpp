@@ -13,7 +13,8 @@
 
 namespace weft::detail::patterns {
 /// A thread that faults returns. Where others may wait for it, it goes on instead: it touches nothing out of bounds,
-/// and no loop that might depend on what went wrong is repeated.
+/// and no loop that might depend on what went wrong is repeated. What goes wrong in its group after the next barrier
+/// may only follow from that, and is not reported.
 class written_kernel_fitter {
  public:
   written_kernel_fitter(ir::table_view code, const ir::written_kernel& written, const machine& target, bool sliced)
@@ -66,13 +67,11 @@ class written_kernel_fitter {
     const auto is_collective = [](const ir::instruction& each) { return ir::is_collective(each.op); };
     if (first_require_ == code_.size() || std::none_of(code_.begin(), code_.end(), is_collective)) return;
     faulted_.emplace(into.constant(false));
-    for (ir::id i = 0; i < code_.size() && halted_.owner == nullptr; ++i) {
-      if (code_[i].op != opcode::begin_loop || !may_run_away(i) || !is_convergent(i)) continue;
-      const value flag = into.leaf(opcode::shared, scalar::u32, 1);
-      halted_ = ir::place_in(flag, into.constant(0));
-      ir::when(ir::rank_in_group(into) == 0, [&] { ir::put(halted_, into.constant(0U)); });
-      barrier();
-    }
+    countdown_.emplace(into.constant(~0U));
+    const value word = into.leaf(opcode::shared, scalar::u32, 1);
+    halted_ = ir::place_in(word, into.constant(0));
+    ir::when(ir::rank_in_group(into) == 0, [&] { ir::put(halted_, into.constant(0U)); });
+    barrier();
   }
 
   [[nodiscard]] bool may_run_away(ir::id loop) const { return faulted_ && threads_[loop].end > first_require_; }
@@ -83,6 +82,7 @@ class written_kernel_fitter {
     const value a = mapped_[each.operands[0]], b = mapped_[each.operands[1]], c = mapped_[each.operands[2]];
     if (opens_block(each.op)) open_.push_back(i);
     if (each.op == opcode::end) open_.pop_back();
+    if (countdown_ && ir::is_collective(each.op)) countdown_->set(countdown_->get() - 1);
     switch (each.op) {
       case opcode::group_index:
       case opcode::global_index: return index(each.op, each.immediate);
@@ -109,11 +109,14 @@ class written_kernel_fitter {
   }
 
   void require(value holds, value index, bits cause) {
-    ir::when(faulted_ ? !(holds | faulted_->get()) : !holds, [&] {
+    const auto report = [&] {
       into.emit(opcode::report, scalar::boolean, thread_, ir::convert(scalar::u64, index), {}, cause);
-      if (faulted_) faulted_->set(into.constant(true));
-      else leave();
-      if (halted_.owner != nullptr) ir::atomic({ir::update::store, memory_scope::group}, halted_, into.constant(1U));
+    };
+    if (!faulted_) return ir::when(!holds, [&] { report(), leave(); });
+    ir::when(!(holds | faulted_->get()), [&] {
+      faulted_->set(into.constant(true));
+      const value now = countdown_->get();
+      ir::when(!(now < ir::atomic({ir::update::max, memory_scope::group}, halted_, now)), report);
     });
   }
 
@@ -143,8 +146,9 @@ class written_kernel_fitter {
   std::vector<ir::id> open_;
   ir::id first_require_ = 0;
   value thread_;
-  std::optional<ir::variable> faulted_;  ///< if a thread that faults must go on
-  value halted_;                         ///< in shared memory: whether any thread of the group has faulted
+  std::optional<ir::variable> faulted_;    ///< if a thread that faults must go on
+  std::optional<ir::variable> countdown_;  ///< falls at each barrier
+  value halted_;                           ///< in shared memory: the countdown at the group's first fault, or 0
 };
 
 inline ir::kernel fit(const ir::written_kernel& written, std::string name, const machine& target, bool sliced = false) {
