@@ -15,9 +15,12 @@ struct machine {
   unsigned warp_size = 0;
   /// Whether it has an atomic addition, load and store of floats.
   bool has_float_atomics = false;
+  /// Whether it may be PoCL, whose version 3.1 miscompiles some loops that have a barrier and do not end in one.
+  bool needs_closing_barriers = false;
 
   static constexpr machine of(dialect language) {
-    return language == dialect::cuda ? machine{.warp_size = 32, .has_float_atomics = true} : machine{};
+    return language == dialect::cuda ? machine{.warp_size = 32, .has_float_atomics = true}
+                                     : machine{.needs_closing_barriers = true};
   }
 };
 

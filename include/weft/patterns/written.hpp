@@ -81,7 +81,7 @@ class written_kernel_fitter {
     const ir::instruction& each = code_[i];
     const value a = mapped_[each.operands[0]], b = mapped_[each.operands[1]], c = mapped_[each.operands[2]];
     if (opens_block(each.op)) open_.push_back(i);
-    if (each.op == opcode::end) open_.pop_back();
+    if (each.op == opcode::end) close_block();
     if (countdown_ && ir::is_collective(each.op)) countdown_->set(countdown_->get() - 1);
     switch (each.op) {
       case opcode::group_index:
@@ -97,6 +97,16 @@ class written_kernel_fitter {
         [[fallthrough]];
       default: return ir::replay(into, each, mapped_.data());
     }
+  }
+
+  void close_block() {
+    const ir::id block = open_.back();
+    open_.pop_back();
+    if (!target_.needs_closing_barriers || code_[block].op == opcode::begin_if || !threads_[block].has_collective)
+      return;
+    const auto is_statement = [](const ir::instruction& each) { return kind_of(each.op) == category::statement; };
+    const ir::table_view copied = into.code();
+    if (std::find_if(copied.rbegin(), copied.rend(), is_statement)->op != opcode::barrier) barrier();
   }
 
   /// All threads must leave a loop together if they would have without the fault.

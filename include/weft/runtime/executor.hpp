@@ -19,6 +19,7 @@ inline patterns::machine machine_of(const device_facts& facts) {
   patterns::machine target = patterns::machine::of(facts.language);
   const unsigned widest = std::min(facts.capabilities.largest_group, facts.largest_group_size[0]);
   target.group_size = facts.is_processor ? 1 : std::min(target.group_size, std::bit_floor(widest));
+  target.needs_closing_barriers &= facts.is_processor;
   return target;
 }
 
