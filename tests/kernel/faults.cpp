@@ -72,21 +72,22 @@ constexpr auto careful =
       found[i] = sum + if_else(wanted && t.global_id.x >= 3 - t.global_id.y, a[far], 0);
     });
 
-/// A thread that faults leaves its neighbour with a zero divisor, and the whole group with a loop that has no end.
+/// A thread that faults leaves its neighbour with a zero divisor, and the whole group with loops that have no end.
 constexpr auto stranded = kernel<"stranded">([](thread t, in<int> a, in<int> indices, out<int> found) {
   auto tile = t.shared<int, 40>();
   const auto lane = t.local_id.x;
   tile[lane] = a[indices[t.global_id.x]];
   t.barrier();
   auto total = t.var(100 / tile[39 - lane]);
-  auto left = t.var(10);
+  auto left = t.var(10), reached = t.var(0);
+  t.while_([&] { return reached < lane; }, [&] { reached += tile[39]; });
   t.while_([&] { return left > 0; },
            [&] {
              left -= tile[39];
              t.barrier();
              total += t.sub_group.shuffle(tile[lane], 0);
            });
-  found[t.global_id.x] = total;
+  found[t.global_id.x] = total + reached;
 });
 
 constexpr auto same_element = kernel<"same_element">(
@@ -158,7 +159,7 @@ TEST_CASE("a fault leaves no thread at a barrier, and is not hidden by those tha
     indices[79] = 5;
     CHECK_REFUSED(stranded(grid(120).group(40), ints{2}, indices, found), "index 5 ", "thread (79, 0, 0)");
     stranded(grid(40).group(40), ints{2}, indices, found);
-    CHECK(found[39] == 50 + 5 * 2);
+    CHECK(found[39] == 50 + 5 * 2 + 40);
   });
 }
 

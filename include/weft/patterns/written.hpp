@@ -80,7 +80,7 @@ class written_kernel_fitter {
   value copy(ir::id i) {
     const ir::instruction& each = code_[i];
     const value a = mapped_[each.operands[0]], b = mapped_[each.operands[1]], c = mapped_[each.operands[2]];
-    if (opens_block(each.op)) open_.push_back(i);
+    if (opens_block(each.op)) open_block(i);
     if (each.op == opcode::end) close_block();
     if (countdown_ && ir::is_collective(each.op)) countdown_->set(countdown_->get() - 1);
     switch (each.op) {
@@ -99,14 +99,26 @@ class written_kernel_fitter {
     }
   }
 
+  void open_block(ir::id block) {
+    open_.push_back(block);
+    const ir::instruction& each = code_[block];
+    const bool is_fixed = each.op == opcode::begin_for && ir::is_constant(mapped_[each.operands[1]]);
+    if (each.op == opcode::begin_if || is_fixed || !may_run_away(block) || is_convergent(block)) return;
+    // What this thread has from the others is spoiled if one of them faulted before the last barrier.
+    const value first = ir::atomic({ir::update::load, memory_scope::group}, halted_, into.constant(0U));
+    const value is_spoiled = countdown_->get() < first;
+    faulted_->set(faulted_->get() | is_spoiled);
+  }
+
   void close_block() {
     const ir::id block = open_.back();
     open_.pop_back();
-    if (!target_.needs_closing_barriers || code_[block].op == opcode::begin_if || !threads_[block].has_collective)
-      return;
+    if (!target_.needs_closing_barriers || code_[block].op == opcode::begin_if) return;
+    const ir::table_view body = into.code().subspan(mapped_[block].index);
     const auto is_statement = [](const ir::instruction& each) { return kind_of(each.op) == category::statement; };
-    const ir::table_view copied = into.code();
-    if (std::find_if(copied.rbegin(), copied.rend(), is_statement)->op != opcode::barrier) barrier();
+    if (ir::contains(body, opcode::barrier) &&
+        std::find_if(body.rbegin(), body.rend(), is_statement)->op != opcode::barrier)
+      barrier();
   }
 
   /// All threads must leave a loop together if they would have without the fault.
