@@ -61,6 +61,9 @@ class collecting_device {
 auto marked() {
   return weft::iota(5).select([](auto x) { return x + 987'654'321; });
 }
+
+constexpr auto marked_kernel =
+    weft::kernel<"marked">([](weft::thread t, weft::out<int> to) { to[t.global_id.x] = 876'543'210; });
 }  // namespace
 
 TEST_CASE_FIXTURE(collecting_device, "precompile builds the kernels that a device can run, once" * cpu_only()) {
@@ -68,10 +71,13 @@ TEST_CASE_FIXTURE(collecting_device, "precompile builds the kernels that a devic
   driver->claimed.capabilities.double_precision = false;
   weft::precompile(device);
   CHECK(has_built("987654321"));
+  CHECK(has_built("876543210"));
   CHECK(!has_built("double"));
 
   const std::size_t built = driver->sources.size();
   CHECK(marked().on(device).to_vector().size() == 5);
+  std::vector<int> to(1);
+  marked_kernel.on(device)(weft::grid(1), to);
   weft::precompile(device);
   CHECK(driver->sources.size() == built);
   CHECK_NOTHROW(weft::precompile(weft::device("cpu")));
