@@ -75,8 +75,14 @@ class uses {
 
   void name_fault(std::size_t report) {
     facts_[code_[report].operands[0]].stem = "thread";
-    for (std::size_t i = report; i < code_.size() && code_[i].op != opcode::end; ++i)
-      if (code_[i].op == opcode::assign) facts_[code_[i].operands[0]].stem = "faulted";
+    if (code_[report + 1].op != opcode::end) return;  // the thread returns, and keeps no state
+    std::size_t atomic = report, assign = report;
+    while (code_[atomic].op != opcode::atomic) --atomic;
+    while (code_[assign].op != opcode::assign) ++assign;
+    const auto [place, read, unused] = code_[atomic].operands;
+    facts_[code_[place].operands[0]].stem = "first_fault";
+    facts_[code_[read].operands[0]].stem = "phase";
+    facts_[code_[assign].operands[0]].stem = "faulted";
   }
 
   ir::table_view code_;

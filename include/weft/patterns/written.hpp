@@ -36,6 +36,8 @@ class written_kernel_fitter {
  private:
   using value = ir::value;
 
+  static constexpr std::uint32_t no_phase = ~0U;
+
   value leaf(opcode op, bits dimension) { return into.leaf(op, scalar::i32, dimension); }
   void barrier() { into.leaf(opcode::barrier, scalar::boolean); }
   void leave() { into.leaf(opcode::return_, scalar::boolean); }
@@ -67,10 +69,10 @@ class written_kernel_fitter {
     const auto is_collective = [](const ir::instruction& each) { return ir::is_collective(each.op); };
     if (first_require_ == code_.size() || std::none_of(code_.begin(), code_.end(), is_collective)) return;
     faulted_.emplace(into.constant(false));
-    countdown_.emplace(into.constant(~0U));
+    phase_.emplace(into.constant(0U));
     const value word = into.leaf(opcode::shared, scalar::u32, 1);
-    halted_ = ir::place_in(word, into.constant(0));
-    ir::when(ir::rank_in_group(into) == 0, [&] { ir::put(halted_, into.constant(0U)); });
+    first_fault_ = ir::place_in(word, into.constant(0));
+    ir::when(ir::rank_in_group(into) == 0, [&] { ir::put(first_fault_, into.constant(no_phase)); });
     barrier();
   }
 
@@ -82,7 +84,7 @@ class written_kernel_fitter {
     const value a = mapped_[each.operands[0]], b = mapped_[each.operands[1]], c = mapped_[each.operands[2]];
     if (opens_block(each.op)) open_block(i);
     if (each.op == opcode::end) close_block();
-    if (countdown_ && ir::is_collective(each.op)) countdown_->set(countdown_->get() - 1);
+    if (phase_ && ir::is_collective(each.op)) phase_->set(phase_->get() + 1);
     switch (each.op) {
       case opcode::group_index:
       case opcode::global_index: return index(each.op, each.immediate);
@@ -105,8 +107,8 @@ class written_kernel_fitter {
     const bool is_fixed = each.op == opcode::begin_for && ir::is_constant(mapped_[each.operands[1]]);
     if (each.op == opcode::begin_if || is_fixed || !may_run_away(block) || is_convergent(block)) return;
     // What this thread has from the others is spoiled if one of them faulted before the last barrier.
-    const value first = ir::atomic({ir::update::load, memory_scope::group}, halted_, into.constant(0U));
-    const value is_spoiled = countdown_->get() < first;
+    const value first = ir::atomic({ir::update::load, memory_scope::group}, first_fault_, into.constant(0U));
+    const value is_spoiled = first < phase_->get();
     faulted_->set(faulted_->get() | is_spoiled);
   }
 
@@ -125,20 +127,21 @@ class written_kernel_fitter {
   value has_faulted(ir::id loop) {
     if (!is_convergent(loop)) return faulted_->get();
     barrier();
-    const value any = ir::fetch(halted_) != 0;
+    const value any = ir::fetch(first_fault_) != no_phase;
     barrier();
     return any;
   }
 
   void require(value holds, value index, bits cause) {
+    if (ir::is_constant(holds) && definition(holds).immediate != 0) return;
     const auto report = [&] {
       into.emit(opcode::report, scalar::boolean, thread_, ir::convert(scalar::u64, index), {}, cause);
     };
     if (!faulted_) return ir::when(!holds, [&] { report(), leave(); });
     ir::when(!(holds | faulted_->get()), [&] {
+      const value now = phase_->get();
+      ir::when(!(ir::atomic({ir::update::min, memory_scope::group}, first_fault_, now) < now), report);
       faulted_->set(into.constant(true));
-      const value now = countdown_->get();
-      ir::when(!(now < ir::atomic({ir::update::max, memory_scope::group}, halted_, now)), report);
     });
   }
 
@@ -168,9 +171,9 @@ class written_kernel_fitter {
   std::vector<ir::id> open_;
   ir::id first_require_ = 0;
   value thread_;
-  std::optional<ir::variable> faulted_;    ///< if a thread that faults must go on
-  std::optional<ir::variable> countdown_;  ///< falls at each barrier
-  value halted_;                           ///< in shared memory: the countdown at the group's first fault, or 0
+  std::optional<ir::variable> faulted_;  ///< if a thread that faults must go on
+  std::optional<ir::variable> phase_;    ///< the collectives that it has passed
+  value first_fault_;                    ///< in shared memory: the phase of the group's first fault
 };
 
 inline ir::kernel fit(const ir::written_kernel& written, std::string name, const machine& target, bool sliced = false) {

@@ -71,68 +71,99 @@ kernel void charge(
   const ulong v0 = (ulong)global_id_x;
   const ulong thread1 = ((ulong)global_id_z * grid_y + global_id_y) * grid_x + v0;
   bool faulted2 = false;
+  uint phase3 = 0u;
+  local uint first_fault4[1];
+  const int group_size_y = (int)get_local_size(1);
+  const int local_id_z = (int)get_local_id(2);
+  const int local_id_y = (int)get_local_id(1);
+  const int group_size_x = (int)get_local_size(0);
+  const int v5 = (int)((uint)(int)((uint)(int)((uint)group_size_y * local_id_z) + local_id_y) * group_size_x);
   const int local_id_x = (int)get_local_id(0);
-  local int* const shared3 = (local int*)((local char*)weft_shared + tile3_offset);
-  const bool v4 = local_id_x < tile3_size;
-  if (v4) {
-    const bool v5 = (uint)local_id_x < (uint)tile3_size;
-    if (!(v5 | faulted2)) {
-      weft_report(faults, thread1, 0x30000003u, (ulong)local_id_x);  // an index outside tile3
+  if ((int)((uint)v5 + local_id_x) == 0) {
+    first_fault4[0] = 0xffffffffu;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  local int* const shared6 = (local int*)((local char*)weft_shared + tile3_offset);
+  const bool v7 = local_id_x < tile3_size;
+  if (v7) {
+    const bool v8 = (uint)local_id_x < (uint)tile3_size;
+    if (!(v8 | faulted2)) {
+      const uint v9 = atomic_min(&first_fault4[0], phase3);
+      if (v9 >= phase3) {
+        weft_report(faults, thread1, 0x30000003u, (ulong)local_id_x);  // an index outside tile3
+      }
       faulted2 = true;
     }
-    if (v5) {
-      shared3[local_id_x] = 0;
+    if (v8) {
+      shared6[local_id_x] = 0;
     }
   }
+  phase3 = phase3 + 1u;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  const bool inside6 = (uint)global_id_x < (uint)(inout0_size < 2147483648L ? inout0_size : 2147483648L);
-  const float v7 = inside6 ? inout0[global_id_x].size_[0] : 0.0f;
-  const float v8 = inside6 ? inout0[global_id_x].size_[1] : 0.0f;
-  const uchar v9 = inside6 ? inout0[global_id_x].zone_ : 0;
-  const float v10 = arg1_per_area * (v7 * v8);
-  const float v11 = v10 < 2147483648.0f ? v10 : 0.0f;
-  const int v12 = v10 >= 2147483648.0f ? 2147483647 : (int)(v11 > (-2147483648.0f) ? v11 : (-2147483648.0f));
-  const int v13 = (int)v9;
-  const uint v14 = (uint)v13;
-  const bool inside15 = v14 < 3u;
-  const int v16 = inside15 ? weft_charge_table0[v13] : 0;
-  const int v17 = with_tax((int)((uint)(v12 > arg1_least ? v12 : arg1_least) + v16));
-  if (!(inside6 | faulted2)) {
-    weft_report(faults, thread1, 0x0u, v0);  // an index outside inout0
+  const bool inside10 = (uint)global_id_x < (uint)(inout0_size < 2147483648L ? inout0_size : 2147483648L);
+  const float v11 = inside10 ? inout0[global_id_x].size_[0] : 0.0f;
+  const float v12 = inside10 ? inout0[global_id_x].size_[1] : 0.0f;
+  const uchar v13 = inside10 ? inout0[global_id_x].zone_ : 0;
+  const float v14 = arg1_per_area * (v11 * v12);
+  const float v15 = v14 < 2147483648.0f ? v14 : 0.0f;
+  const int v16 = v14 >= 2147483648.0f ? 2147483647 : (int)(v15 > (-2147483648.0f) ? v15 : (-2147483648.0f));
+  const int v17 = (int)v13;
+  const uint v18 = (uint)v17;
+  const bool inside19 = v18 < 3u;
+  const int v20 = inside19 ? weft_charge_table0[v17] : 0;
+  const int v21 = with_tax((int)((uint)(v16 > arg1_least ? v16 : arg1_least) + v20));
+  if (!(inside10 | faulted2)) {
+    const uint v22 = atomic_min(&first_fault4[0], phase3);
+    if (v22 >= phase3) {
+      weft_report(faults, thread1, 0x0u, v0);  // an index outside inout0
+    }
     faulted2 = true;
   }
-  if (!(inside15 | faulted2)) {
-    weft_report(faults, thread1, 0x60000003u, (ulong)v13);  // an index outside a table of 3
+  if (!(inside19 | faulted2)) {
+    const uint v23 = atomic_min(&first_fault4[0], phase3);
+    if (v23 >= phase3) {
+      weft_report(faults, thread1, 0x60000003u, (ulong)v17);  // an index outside a table of 3
+    }
     faulted2 = true;
   }
-  if (inside6) {
-    inout0[global_id_x].price_ = v17;
+  if (inside10) {
+    inout0[global_id_x].price_ = v21;
   }
-  const uint v18 = (uint)tile3_size;
-  const bool v19 = v14 < v18;
-  if (!(v19 | faulted2)) {
-    weft_report(faults, thread1, 0x30000003u, (ulong)v13);  // an index outside tile3
+  const uint v24 = (uint)tile3_size;
+  const bool v25 = v18 < v24;
+  if (!(v25 | faulted2)) {
+    const uint v26 = atomic_min(&first_fault4[0], phase3);
+    if (v26 >= phase3) {
+      weft_report(faults, thread1, 0x30000003u, (ulong)v17);  // an index outside tile3
+    }
     faulted2 = true;
   }
-  if (v19) {
-    atomic_add(&shared3[v13], v17);
+  if (v25) {
+    atomic_add(&shared6[v17], v21);
   }
+  phase3 = phase3 + 1u;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (v4) {
-    const uint v20 = (uint)local_id_x;
-    const bool v21 = v20 < (uint)(inout2_size < 2147483648L ? inout2_size : 2147483648L);
-    const bool inside22 = v20 < v18;
-    const int v23 = inside22 ? shared3[local_id_x] : 0;
-    if (!(v21 | faulted2)) {
-      weft_report(faults, thread1, 0x2u, (ulong)local_id_x);  // an index outside inout2
+  if (v7) {
+    const uint v27 = (uint)local_id_x;
+    const bool v28 = v27 < (uint)(inout2_size < 2147483648L ? inout2_size : 2147483648L);
+    const bool inside29 = v27 < v24;
+    const int v30 = inside29 ? shared6[local_id_x] : 0;
+    if (!(v28 | faulted2)) {
+      const uint v31 = atomic_min(&first_fault4[0], phase3);
+      if (v31 >= phase3) {
+        weft_report(faults, thread1, 0x2u, (ulong)local_id_x);  // an index outside inout2
+      }
       faulted2 = true;
     }
-    if (!(inside22 | faulted2)) {
-      weft_report(faults, thread1, 0x30000003u, (ulong)local_id_x);  // an index outside tile3
+    if (!(inside29 | faulted2)) {
+      const uint v32 = atomic_min(&first_fault4[0], phase3);
+      if (v32 >= phase3) {
+        weft_report(faults, thread1, 0x30000003u, (ulong)local_id_x);  // an index outside tile3
+      }
       faulted2 = true;
     }
-    if (v21) {
-      atomic_add(&inout2[local_id_x], v23);
+    if (v28) {
+      atomic_add(&inout2[local_id_x], v30);
     }
   }
 }

@@ -71,68 +71,99 @@ extern "C" __global__ void charge(
   const unsigned long long v0 = (unsigned long long)global_id_x;
   const unsigned long long thread1 = ((unsigned long long)global_id_z * grid_y + global_id_y) * grid_x + v0;
   bool faulted2 = false;
+  unsigned phase3 = 0u;
+  __shared__ unsigned first_fault4[1];
+  const int group_size_y = (int)blockDim.y;
+  const int local_id_z = (int)threadIdx.z;
+  const int local_id_y = (int)threadIdx.y;
+  const int v5 = (int)((unsigned)(int)((unsigned)group_size_y * local_id_z) + local_id_y);
+  const int group_size_x = (int)blockDim.x;
   const int local_id_x = (int)threadIdx.x;
-  int* const shared3 = (int*)((char*)weft_shared + tile3_offset);
-  const bool v4 = local_id_x < tile3_size;
-  if (v4) {
-    const bool v5 = (unsigned)local_id_x < (unsigned)tile3_size;
-    if (!(v5 | faulted2)) {
-      weft_report(faults, thread1, 0x30000003u, (unsigned long long)local_id_x);  // an index outside tile3
-      faulted2 = true;
-    }
-    if (v5) {
-      shared3[local_id_x] = 0;
-    }
+  if ((int)((unsigned)(int)((unsigned)v5 * group_size_x) + local_id_x) == 0) {
+    first_fault4[0] = 0xffffffffu;
   }
   __syncthreads();
-  const bool inside6 = (unsigned)global_id_x < (unsigned)(inout0_size < 2147483648LL ? inout0_size : 2147483648LL);
-  const float v7 = inside6 ? inout0[global_id_x].size_[0] : 0.0f;
-  const float v8 = inside6 ? inout0[global_id_x].size_[1] : 0.0f;
-  const unsigned char v9 = inside6 ? inout0[global_id_x].zone_ : 0;
-  const float v10 = arg1_per_area * (v7 * v8);
-  const float v11 = v10 < 2147483648.0f ? v10 : 0.0f;
-  const int v12 = v10 >= 2147483648.0f ? 2147483647 : (int)(v11 > (-2147483648.0f) ? v11 : (-2147483648.0f));
-  const int v13 = (int)v9;
-  const unsigned v14 = (unsigned)v13;
-  const bool inside15 = v14 < 3u;
-  const int v16 = inside15 ? weft_charge_table0[v13] : 0;
-  const int v17 = with_tax((int)((unsigned)(v12 > arg1_least ? v12 : arg1_least) + v16));
-  if (!(inside6 | faulted2)) {
-    weft_report(faults, thread1, 0x0u, v0);  // an index outside inout0
-    faulted2 = true;
+  int* const shared6 = (int*)((char*)weft_shared + tile3_offset);
+  const bool v7 = local_id_x < tile3_size;
+  if (v7) {
+    const bool v8 = (unsigned)local_id_x < (unsigned)tile3_size;
+    if (!(v8 | faulted2)) {
+      const unsigned v9 = atomicMin_block(&first_fault4[0], phase3);
+      if (v9 >= phase3) {
+        weft_report(faults, thread1, 0x30000003u, (unsigned long long)local_id_x);  // an index outside tile3
+      }
+      faulted2 = true;
+    }
+    if (v8) {
+      shared6[local_id_x] = 0;
+    }
   }
-  if (!(inside15 | faulted2)) {
-    weft_report(faults, thread1, 0x60000003u, (unsigned long long)v13);  // an index outside a table of 3
-    faulted2 = true;
-  }
-  if (inside6) {
-    inout0[global_id_x].price_ = v17;
-  }
-  const unsigned v18 = (unsigned)tile3_size;
-  const bool v19 = v14 < v18;
-  if (!(v19 | faulted2)) {
-    weft_report(faults, thread1, 0x30000003u, (unsigned long long)v13);  // an index outside tile3
-    faulted2 = true;
-  }
-  if (v19) {
-    atomicAdd_block(&shared3[v13], v17);
-  }
+  phase3 = phase3 + 1u;
   __syncthreads();
-  if (v4) {
-    const unsigned v20 = (unsigned)local_id_x;
-    const bool v21 = v20 < (unsigned)(inout2_size < 2147483648LL ? inout2_size : 2147483648LL);
-    const bool inside22 = v20 < v18;
-    const int v23 = inside22 ? shared3[local_id_x] : 0;
-    if (!(v21 | faulted2)) {
-      weft_report(faults, thread1, 0x2u, (unsigned long long)local_id_x);  // an index outside inout2
+  const bool inside10 = (unsigned)global_id_x < (unsigned)(inout0_size < 2147483648LL ? inout0_size : 2147483648LL);
+  const float v11 = inside10 ? inout0[global_id_x].size_[0] : 0.0f;
+  const float v12 = inside10 ? inout0[global_id_x].size_[1] : 0.0f;
+  const unsigned char v13 = inside10 ? inout0[global_id_x].zone_ : 0;
+  const float v14 = arg1_per_area * (v11 * v12);
+  const float v15 = v14 < 2147483648.0f ? v14 : 0.0f;
+  const int v16 = v14 >= 2147483648.0f ? 2147483647 : (int)(v15 > (-2147483648.0f) ? v15 : (-2147483648.0f));
+  const int v17 = (int)v13;
+  const unsigned v18 = (unsigned)v17;
+  const bool inside19 = v18 < 3u;
+  const int v20 = inside19 ? weft_charge_table0[v17] : 0;
+  const int v21 = with_tax((int)((unsigned)(v16 > arg1_least ? v16 : arg1_least) + v20));
+  if (!(inside10 | faulted2)) {
+    const unsigned v22 = atomicMin_block(&first_fault4[0], phase3);
+    if (v22 >= phase3) {
+      weft_report(faults, thread1, 0x0u, v0);  // an index outside inout0
+    }
+    faulted2 = true;
+  }
+  if (!(inside19 | faulted2)) {
+    const unsigned v23 = atomicMin_block(&first_fault4[0], phase3);
+    if (v23 >= phase3) {
+      weft_report(faults, thread1, 0x60000003u, (unsigned long long)v17);  // an index outside a table of 3
+    }
+    faulted2 = true;
+  }
+  if (inside10) {
+    inout0[global_id_x].price_ = v21;
+  }
+  const unsigned v24 = (unsigned)tile3_size;
+  const bool v25 = v18 < v24;
+  if (!(v25 | faulted2)) {
+    const unsigned v26 = atomicMin_block(&first_fault4[0], phase3);
+    if (v26 >= phase3) {
+      weft_report(faults, thread1, 0x30000003u, (unsigned long long)v17);  // an index outside tile3
+    }
+    faulted2 = true;
+  }
+  if (v25) {
+    atomicAdd_block(&shared6[v17], v21);
+  }
+  phase3 = phase3 + 1u;
+  __syncthreads();
+  if (v7) {
+    const unsigned v27 = (unsigned)local_id_x;
+    const bool v28 = v27 < (unsigned)(inout2_size < 2147483648LL ? inout2_size : 2147483648LL);
+    const bool inside29 = v27 < v24;
+    const int v30 = inside29 ? shared6[local_id_x] : 0;
+    if (!(v28 | faulted2)) {
+      const unsigned v31 = atomicMin_block(&first_fault4[0], phase3);
+      if (v31 >= phase3) {
+        weft_report(faults, thread1, 0x2u, (unsigned long long)local_id_x);  // an index outside inout2
+      }
       faulted2 = true;
     }
-    if (!(inside22 | faulted2)) {
-      weft_report(faults, thread1, 0x30000003u, (unsigned long long)local_id_x);  // an index outside tile3
+    if (!(inside29 | faulted2)) {
+      const unsigned v32 = atomicMin_block(&first_fault4[0], phase3);
+      if (v32 >= phase3) {
+        weft_report(faults, thread1, 0x30000003u, (unsigned long long)local_id_x);  // an index outside tile3
+      }
       faulted2 = true;
     }
-    if (v21) {
-      atomicAdd(&inout2[local_id_x], v23);
+    if (v28) {
+      atomicAdd(&inout2[local_id_x], v30);
     }
   }
 }
