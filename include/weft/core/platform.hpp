@@ -12,6 +12,13 @@
 /// Marks process-wide state, so that shared libraries built with hidden visibility still share it.
 #define WEFT_SHARED __attribute__((visibility("default")))
 #define WEFT_INLINE inline __attribute__((always_inline))
+/// For a function of a few instructions that is called for each step of a loop. Clang inlines it anyway, but simplifies
+/// it first only if it is not forced to, and its time grows with the square of what it has not simplified.
+#ifdef __clang__
+#define WEFT_TINY inline
+#else
+#define WEFT_TINY WEFT_INLINE
+#endif
 #define WEFT_OUTLINE __attribute__((noinline))
 #define WEFT_FLATTEN __attribute__((flatten))
 #define WEFT_COLD __attribute__((cold, noinline))

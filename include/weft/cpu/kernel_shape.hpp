@@ -11,13 +11,6 @@ constexpr bool is_recomputed(const ir::instruction& each) {
   return kind_of(each.op) == category::leaf || each.op == opcode::local;
 }
 
-/// A place and a list of arguments hold nothing: what uses them uses their operands.
-constexpr bool is_transparent(opcode op) { return op == opcode::place || op == opcode::join; }
-
-constexpr bool ends_straight_run(opcode op) {
-  return (op >= opcode::begin_if && op <= opcode::barrier) || op == opcode::retire;
-}
-
 /// Whether `user` needs its operand as a vector, even if that is a scalar.
 constexpr bool takes_vector(const ir::instruction* code, const ir::instruction& user, unsigned operand) {
   switch (user.op) {
@@ -65,6 +58,13 @@ struct kernel_shape {
     const std::size_t vectors = !tuned || serves == duty::edges || length > 256 ? 1 : has_loop || length > 48 ? 2 : 4;
     const std::size_t all = vectors * vector_bytes / word_size;
     return serves == duty::groups && all > 16 ? 16 : all;
+  }
+
+  [[nodiscard]] constexpr id_list<Size> vectors() const {
+    id_list<Size> all;
+    for (ir::id i = 0; i < Size; ++i)
+      if (in_vector[i]) all.add(i);
+    return all;
   }
 
   /// Where the phase from `first` stops: at what splits it, or at `last`.
@@ -138,10 +138,10 @@ struct kernel_shape {
   }
 };
 
-/// What the phase from `first` to `last` takes from earlier ones, holds in vectors, and changes for later ones.
+/// What the phase from `first` to `last` takes from earlier ones, and changes for later ones.
 template <std::size_t Size>
 struct phase_shape {
-  id_list<Size> inputs, vectors, outputs;
+  id_list<Size> inputs, outputs;
 
   constexpr phase_shape(const ir::instruction* code, const kernel_shape<Size>& form, ir::id first, ir::id last) {
     bool used[Size] = {}, assigned[Size] = {};
@@ -155,7 +155,6 @@ struct phase_shape {
     for (ir::id i = 0; i < last; ++i) {
       const bool changes = assigned[i] && form.is_kept[i];
       if (((i < first && used[i]) || changes) && !is_transparent(code[i].op)) inputs.add(i);
-      if ((i >= first || used[i]) && form.in_vector[i]) vectors.add(i);
       if (changes) outputs.add(i);
     }
   }
@@ -171,12 +170,13 @@ struct compiled_kernel : Table {
                                    !ir::contains(Table::view, opcode::retire);
   static constexpr kernel_shape<Table::size> form{Table::at};
   static constexpr auto kept = form.kept;
+  template <std::size_t Root>
+  static constexpr seating<Table::size> seats{Table::at, form.lane_size, form.vectors()};
 
   template <ir::id First, ir::id Last>
   struct phase {
     static constexpr phase_shape<Table::size> shape{Table::at, form, First, Last};
     static constexpr auto inputs = shape.inputs;
-    static constexpr auto vectors = shape.vectors;
     static constexpr auto outputs = shape.outputs;
   };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/cpu/lanes.hpp>
-#include <weft/cpu/steps.hpp>
+#include <weft/cpu/seating.hpp>
 #include <weft/ir/passes/precision.hpp>
 
 #include <bit>
@@ -119,6 +119,8 @@ struct compiled : Table {
 
   template <std::size_t Root = Table::size>
   static constexpr auto steps = steps_to<Table::size>(Table::at, Root, IsRoutine);
+  template <std::size_t Root>
+  static constexpr seating<Table::size> seats{Table::at, form.lane_size, steps<Root>};
 
   /// What a loop evaluates on every row. It adds the float sums itself, afterwards, and an `iterate` runs its own body.
   static constexpr auto row_steps = [] {

@@ -60,7 +60,7 @@ template <class... Slots>
 struct file : Slots... {};
 
 template <ir::id Index, class T>
-WEFT_INLINE T& get(slot<Index, T>& each) {
+WEFT_TINY T& get(slot<Index, T>& each) {
   return each.value;
 }
 

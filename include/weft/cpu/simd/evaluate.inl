@@ -13,9 +13,28 @@ struct register_kind<scalar::boolean, 0, Rows> {
   using type = flag;
 };
 
-template <class Code, std::size_t Rows, ir::id... Steps>
-auto registers_for(std::integer_sequence<ir::id, Steps...>)
-    -> file<slot<Steps, typename register_kind<Code::at[Steps].type, Code::form.lane_size[Steps], Rows>::type>...>;
+template <class Code, ir::id Index, std::size_t Rows>
+using register_at = typename register_kind<Code::at[Index].type, Code::form.lane_size[Index], Rows>::type;
+
+/// For the values that `Root` needs or, by default, that a loop does.
+template <class Code, std::size_t Rows, std::size_t Root = Code::size>
+struct registers {
+  static constexpr const auto& plan = Code::template seats<Root>;
+  static constexpr auto used = plan.banks;
+  template <ir::id... Banks>
+  static auto banks_for(std::integer_sequence<ir::id, Banks...>)
+      -> file<slot<Banks, register_at<Code, plan.example[Banks], Rows>[plan.seats[Banks]]>...>;
+
+  decltype(banks_for(ids<used>{})) banks;
+};
+
+using cpu::get;
+
+template <ir::id Index, class Code, std::size_t Rows, std::size_t Root>
+WEFT_TINY auto& get(registers<Code, Rows, Root>& r) {
+  constexpr unsigned bank = Code::template seats<Root>.bank[Index], seat = Code::template seats<Root>.seat[Index];
+  return cpu::get<bank>(r.banks)[seat];
+}
 
 /// The x86 baseline is for old processors, where compile time counts for more than the cost of a call.
 inline constexpr bool inlines_routines = HWY_TARGET != HWY_SSE4;
@@ -167,9 +186,8 @@ WEFT_INLINE void evaluate_all(Registers& r, Context& context, std::integer_seque
 /// The value of instruction `Root` for these parameters.
 template <class Code, ir::id Root, class Pack, class Leaves>
 WEFT_INLINE void call(Pack& out, const Pack& first, const Pack& second, Leaves& inputs) {
-  using steps = ids<Code::template steps<Root>>;
-  decltype(registers_for<Code, Pack::rows>(steps{})) r;
+  registers<Code, Pack::rows, Root> r;
   call_context<Pack, Leaves> context{first, second, inputs};
-  evaluate_all<Code>(r, context, steps{});
+  evaluate_all<Code>(r, context, ids<Code::template steps<Root>>{});
   out = get<Root>(r);
 }

@@ -2,7 +2,7 @@
 
 /// Keeps the compiler from fusing or reassociating a value with what uses it.
 template <class V>
-WEFT_INLINE V sealed(V vector) {
+WEFT_TINY V sealed(V vector) {
   WEFT_OPAQUE(vector.raw);
   return vector;
 }

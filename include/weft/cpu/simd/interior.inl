@@ -3,9 +3,8 @@
 template <class Code, std::size_t Rows>
 stretch run_interior(box& threads) {
   constexpr ir::id body = Code::form.bounds[1] + 1;
-  using registers = decltype(registers_for<Code, Rows>(ids<Code::template phase<0, Code::size>::vectors>{}));
   const launch_inputs<Code> inputs(threads);
-  statements<Code, Rows, registers, file<>> vector(inputs, {first_lanes(Rows), {}, threads.local}, nullptr);
+  statements<Code, Rows, file<>> vector(inputs, {first_lanes(Rows), {}, threads.local}, nullptr);
   vector.template run<0, body>();
 
   // A start at a whole vector keeps the alignment that the box was given.

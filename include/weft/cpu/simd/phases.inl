@@ -4,13 +4,12 @@
 template <class Code, std::size_t Rows, ir::id... Kept>
 auto kept_for(std::integer_sequence<ir::id, Kept...>)
     -> file<slot<Code::size, bits>,  // the live lanes
-            slot<Kept, std::conditional_t<
-                           Code::at[Kept].varies == ir::variation::uniform, bits,
-                           typename register_kind<Code::at[Kept].type, Code::form.lane_size[Kept], Rows>::type>>...>;
+            slot<Kept, std::conditional_t<Code::at[Kept].varies == ir::variation::uniform, bits,
+                                          register_at<Code, Kept, Rows>>>...>;
 
 template <class Code, std::size_t Rows, std::size_t LocalBytes>
 struct phases {
-  using kept = decltype(kept_for<Code, Rows>(ids<Code::kept>{}));
+  struct kept : decltype(kept_for<Code, Rows>(ids<Code::kept>{})) {};  // a short name, for those of all that use it
   static constexpr bool has_barrier = Code::form.has_barrier;
   const launch_inputs<Code> inputs;
   bool taken = false;  ///< the condition of the branch that ended the last phase
@@ -28,8 +27,7 @@ struct phases {
     constexpr bool tests = stop < Last && Code::at[stop].op == opcode::begin_if;
     if constexpr (First < stop || First == 0 || tests) {
       using shape = typename Code::template phase<First, stop>;
-      const flow outcome =
-          phase<First, stop, tests>(ids<shape::inputs>{}, ids<shape::vectors>{}, ids<shape::outputs>{});
+      const flow outcome = phase<First, stop, tests>(ids<shape::inputs>{}, ids<shape::outputs>{});
       if (outcome != flow::next) return outcome;
     }
     if constexpr (stop == Last) {
@@ -51,8 +49,8 @@ struct phases {
   }
 
   /// The group goes on as its threads that are still live do. A fault ends it.
-  template <ir::id First, ir::id Last, bool Tests, ir::id... Inputs, class Vectors, ir::id... Outputs>
-  WEFT_INLINE flow phase(std::integer_sequence<ir::id, Inputs...> /*inputs*/, Vectors /*vectors*/,
+  template <ir::id First, ir::id Last, bool Tests, ir::id... Inputs, ir::id... Outputs>
+  WEFT_INLINE flow phase(std::integer_sequence<ir::id, Inputs...> /*inputs*/,
                          std::integer_sequence<ir::id, Outputs...> /*outputs*/) {
     const bits faulted = inputs.threads.fault.thread;
     auto* room = reinterpret_cast<kept*>(inputs.threads.kept);
@@ -66,7 +64,7 @@ struct phases {
           else if (inputs.size[0] - x < Rows) [[unlikely]] own.live = first_lanes(inputs.size[0] - x);
 
           if (own.live != 0) {
-            statements<Code, Rows, decltype(registers_for<Code, Rows>(Vectors{})), kept> vector(inputs, own, room);
+            statements<Code, Rows, kept> vector(inputs, own, room);
             [[maybe_unused]] const bool restored[] = {true, (vector.template restore<Inputs>(), true)...};
             const flow ending = vector.template run<First, Last>();
             [[maybe_unused]] const bool saved[] = {true, (vector.template save<Outputs>(), true)...};

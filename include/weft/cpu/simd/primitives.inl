@@ -1,7 +1,7 @@
 // The Highway form of each primitive in core/operation.hpp.
 
 template <opcode Op, class V>
-WEFT_INLINE V primitive(V a) {
+WEFT_TINY V primitive(V a) {
   if constexpr (Op == opcode::negate && hwy::IsFloat<hn::TFromV<V>>()) return hn::Neg(a);
   else if constexpr (Op == opcode::negate) return hn::Sub(hn::Zero(hn::DFromV<V>{}), a);
   else if constexpr (Op == opcode::absolute) return hn::Abs(a);
@@ -16,7 +16,7 @@ WEFT_INLINE V primitive(V a) {
 }
 
 template <opcode Op, class V>
-WEFT_INLINE auto primitive(V a, V b) {
+WEFT_TINY auto primitive(V a, V b) {
   if constexpr (Op == opcode::bit_and) return hn::And(a, b);
   else if constexpr (Op == opcode::bit_or) return hn::Or(a, b);
   else if constexpr (Op == opcode::bit_xor) return hn::Xor(a, b);

@@ -38,13 +38,13 @@ struct launch_inputs {
   }
 };
 
-template <class Code, std::size_t Rows, class Registers, class Kept>
+template <class Code, std::size_t Rows, class Kept>
 struct statements {
   const launch_inputs<Code>& inputs;
   Kept* kept;
   cohort own;
   bits scalars[Code::size];
-  Registers r;
+  registers<Code, Rows> r;
 
   WEFT_INLINE statements(const launch_inputs<Code>& given, const cohort& threads, Kept* room)
       : inputs(given), kept(room), own(threads) {}

@@ -102,7 +102,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
         }
         if constexpr (!Ragged || Code::form.heavy())
           (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns]), ...);
-        decltype(registers_for<Code, Rows>(ids<Code::template steps<>>{})) r;
+        registers<Code, Rows> r;
         evaluate_all<Code>(r, context, steps{});
         (add_floats<Code, FloatSums>(get<FloatSums>(totals), r, context), ...);
         // A step that faults stores nothing, so an output that is also an input still shows what went wrong.
