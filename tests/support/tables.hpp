@@ -5,6 +5,7 @@
 #include <weft/ir/rules/arithmetic.hpp>
 #include <weft/ir/rules/division.hpp>
 #include <weft/ir/rules/extrema.hpp>
+#include <weft/ir/rules/folding.hpp>
 #include <weft/ir/rules/indexing.hpp>
 
 #include <algorithm>
@@ -25,7 +26,8 @@ inline constexpr bits first_unguarded_argument = 12;  ///< the rows from here on
 
 class table_generator {
  public:
-  constexpr explicit table_generator(bits seed) : dice_(seed) {}
+  /// Loops nest up to `levels` deep.
+  constexpr explicit table_generator(bits seed, bits levels = 0) : dice_(seed), levels_(levels) {}
 
   /// `sinks` outputs or aggregates, each at the end of about `depth` operations.
   constexpr ir::table make(ending kind, unsigned sinks, unsigned depth) {
@@ -84,6 +86,7 @@ class table_generator {
     ir::value b = operand();
     if (dice_.below(2) == 0) std::swap(a, b);
     const ir::value c = operand();
+    if (levels_ > 0 && dice_.below(3) == 0) return loop(a, b, c);
     const scalar any = any_type(), integer = integer_type(), real = float_type(), promoted = promoted_type();
     switch (dice_.below(24)) {
       case 0: return ir::of_two<opcode::add>(promoted, a, b);
@@ -118,6 +121,29 @@ class table_generator {
     }
   }
 
+  /// Of two parts. One is left for later operations, and the other is chosen on some rows.
+  constexpr ir::value loop(ir::value a, ir::value b, ir::value bound) {
+    const scalar counter = integer_type();
+    const ir::value first = ir::cast(counter, operand()) & 1;
+    const ir::counted_range range(counter, first, ir::cast(counter, bound) & 3);
+    const std::vector<ir::value> outside = made_;
+    const auto body = [&](ir::value trip, std::array<ir::value, 2> state) {
+      made_.push_back(range.at(trip));
+      made_.insert(made_.end(), state.begin(), state.end());
+      for (ir::value& part : state) {
+        made_.push_back(operation());
+        part = made_.emplace_back(ir::cast(part.type, operation()));
+      }
+      return state;
+    };
+    const auto [kept, chosen] =
+        ir::fold_in_table<2>({--levels_, 0, into_.constant(bits{0})}, range.trips, {a, b}, body);
+    ++levels_;
+    made_ = outside;
+    made_.push_back(kept);
+    return ir::if_else(chosen.type, comparison(), chosen, kept);
+  }
+
   constexpr ir::value aggregate(ir::value of, ir::value keep) {
     const std::size_t choice = dice_.below(6);
     if (choice < 2) {
@@ -140,6 +166,7 @@ class table_generator {
   }
 
   dice dice_;
+  bits levels_;
   ir::recorder into_;
   std::vector<ir::value> made_;
 };

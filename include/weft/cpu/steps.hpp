@@ -35,6 +35,18 @@ constexpr bool is_increment(const ir::instruction* code, const ir::instruction& 
          addend.immediate == 1;
 }
 
+/// Whether all rows of a step have one value, as the counter of a loop from a scalar has.
+template <std::size_t Size>
+constexpr bool is_same_in_all_lanes(const ir::instruction* code, ir::id index) {
+  bool same[Size] = {};
+  for (ir::id i = 0; i <= index; ++i) {
+    const ir::instruction& each = code[i];
+    same[i] = is_scalar(each, false) || each.op == opcode::trip || kind_of(each.op) == category::primitive;
+    for (unsigned k = 0; k < arity_of(each.op); ++k) same[i] = same[i] && same[each.operands[k]];
+  }
+  return same[index];
+}
+
 /// The instructions that `root` needs, in order. With no root, those that the sinks need on every row.
 template <std::size_t Size>
 constexpr id_list<Size> steps_to(const ir::instruction* code, std::size_t root, bool is_routine) {

@@ -43,6 +43,13 @@ WEFT_INLINE void gather(vectors<D, K...>& out, const void* array, const Indices&
   }
 }
 
+/// For indices that are all the same.
+template <class D, std::size_t... K, class Indices>
+WEFT_INLINE void gather_one(vectors<D, K...>& out, const void* array, const Indices& indices) {
+  const auto element = hn::Set(D{}, static_cast<const hn::TFromD<D>*>(array)[hn::GetLane(indices.at[0])]);
+  ((out.at[K] = element), ...);
+}
+
 /// Stores the first `rows` rows and nothing after them.
 template <bool Ragged, class D, std::size_t... K>
 WEFT_INLINE void store_rows(const vectors<D, K...>& values, hn::TFromD<D>* to, std::size_t rows, bool streaming) {
