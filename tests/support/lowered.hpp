@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/check/routines.hpp>
+#include <weft/ir/passes/finish.hpp>
 
 #include "selection.hpp"
 #include "trial.hpp"
@@ -18,7 +19,7 @@ ir::table table_of(Selector /*selector*/) {
     const ir::value element = ir::stored(each);
     state.into.emit(opcode::store, element.type, element, state.into.constant(true), {}, position++);
   }
-  return ir::finish_pipeline(state.into.code());
+  return ir::confine_loops(ir::spread_precision(ir::prune(state.into.code())));
 }
 
 /// Columns as they lie in memory.

@@ -25,14 +25,15 @@ constexpr bool is_loop_leaf(opcode op) { return op == opcode::trip || op == opco
 
 /// For each instruction, the set of levels of the loops whose iterations it changes with.
 constexpr std::vector<bits> open_levels(table_view code) {
-  std::vector<bits> open(code.size(), 0);
-  for (std::size_t i = 0; i < code.size(); ++i) {
-    const instruction& each = code[i];
-    for (unsigned k = 0; k < arity_of(each.op); ++k) open[i] |= open[each.operands[k]];
-    if (is_loop_leaf(each.op) || each.op == opcode::carry) open[i] |= level_of(each);
-    if (each.op == opcode::iterate) open[i] &= ~level_of(each);
+  std::vector<bits> storage(code.size(), 0);
+  bits* const open = storage.data();
+  for (bits* own = open; const instruction& each : code) {
+    for (unsigned k = arity_of(each.op); k-- > 0;) *own |= open[each.operands[k]];
+    if (is_loop_leaf(each.op) || each.op == opcode::carry) *own |= level_of(each);
+    if (each.op == opcode::iterate) *own &= ~level_of(each);
+    ++own;
   }
-  return open;
+  return storage;
 }
 
 /// The `carry` of each part of a loop's state, from the last.

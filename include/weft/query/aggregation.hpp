@@ -26,7 +26,7 @@ class aggregation {
     const auto rows = Recipe::lower(state);
     bits position = ir::fault_position;
     (Bound::lower(state, rows, sizeof...(Bound) == 1, position), ...);
-    return ir::finish_pipeline(state.into.code());
+    return ir::prune(state.into.code());
   }
 
   static result run(const query<Recipe>& source, auto&... aggregators) {

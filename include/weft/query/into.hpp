@@ -44,7 +44,7 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
       const ir::value element = ir::stored(ir::cast(target, rows.columns[position % sizeof...(Columns)]));
       state.into.emit(opcode::store, element.type, element, rows.keep, {}, position++);
     }
-    return ir::finish_pipeline(state.into.code());
+    return ir::prune(state.into.code());
   }
 
   static std::size_t into(const query<Recipe>& source, std::span<const array_ref> arrays) {

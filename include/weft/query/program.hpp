@@ -66,7 +66,7 @@ struct counted {
 /// `Maker` gives the table, and its `name`.
 template <class Maker, class Options>
 class program_for {
-  using recorded = ir::frozen<Maker>;
+  using recorded = ir::finished<ir::frozen<Maker>>;
   using code = ir::frozen<guarded<recorded, !Options::unchecked>>;
   using loop = cpu::backend<code, Options::fast_math>;
 

@@ -135,7 +135,8 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
                        size_of(self.type) > size_of(first.type)) {
     load_widened<native<first.type>>(out, context.inputs.array[a]);
   } else if constexpr (op == opcode::gather) {
-    if constexpr (is_same_in_all_lanes<Code::size>(Code::at, a)) gather_one(out, context.inputs.array[Index], get<a>(r));
+    if constexpr (is_same_in_all_lanes<Code::size>(Code::at, a))
+      gather_one(out, context.inputs.array[Index], get<a>(r));
     else gather(out, context.inputs.array[Index], get<a>(r));
   } else if constexpr (op == opcode::iterate || op == opcode::outcome) {
     if constexpr (op == opcode::iterate) iterate<Code, Index>(r, context);

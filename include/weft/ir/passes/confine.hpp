@@ -5,6 +5,7 @@
 #include <weft/ir/loops.hpp>
 #include <weft/ir/passes/prune.hpp>
 #include <weft/ir/primitives.hpp>
+#include <weft/ir/scratch.hpp>
 
 #include <array>
 #include <vector>
@@ -17,18 +18,19 @@ inline constexpr bits confined = bits{1} << 63;
 class loop_confiner {
  public:
   constexpr loop_confiner(table_view code, id loop)
-      : code_(code),
+      : all_(code),
+        code_(code.data()),
         loop_(loop),
         end_(static_cast<id>(code.size())),
         open_(open_levels(code)),
         around_(lowest_level(open_[loop])),
         cells_(code.size()),
-        plain_(code.size(), value{}) {
+        plain_(code.size()) {
     for (id i = 0; i < end_; ++i) {
-      const instruction& each = code[i];
-      cell& own = cells_[i];
+      const instruction& each = code_[i];
+      cell& own = cells_.at[i];
       own.follows = i == loop;
-      for (unsigned k = 0; k < arity_of(each.op); ++k) own.follows |= cells_[each.operands[k]].follows;
+      for (unsigned k = 0; i > loop && k < arity_of(each.op); ++k) own.follows |= cells_.at[each.operands[k]].follows;
       if (own.follows && each.op == opcode::iterate && level_of(each) == around_) end_ = i;
       else if (!is_sink(i)) copy(i);
     }
@@ -37,22 +39,20 @@ class loop_confiner {
   /// The rows that want the loop may depend on instructions after it, so all that follows from it is recorded again.
   constexpr table result() {
     const value rows = wanted_rows();
-    std::vector<value> mapped = plain_;
-    for (id i = loop_; i < end_; ++i) {
-      const auto [trips, carries, unused] = code_[i].operands;
-      if (i == loop_)
-        mapped[i] = into_.emit(opcode::iterate, code_[i].type, mapped[trips], mapped[carries], rows,
-                               code_[i].immediate % loop_levels | confined);
-      else if (!is_sink(i)) mapped[i] = replay(into_, code_[i], mapped.data());
-    }
+    const scratch<value> renewed(all_.size());
+    value* mapped = renewed.at;
+    for (id i = 0; i < end_; ++i)
+      if (i == loop_) mapped[i] = confined_to(rows, mapped);
+      else if (!cells_.at[i].follows) mapped[i] = plain_.at[i];
+      else if (!is_sink(i)) mapped[i] = replay(into_, code_[i], mapped);
     if (around_ != 0) {
-      plain_[end_] = replay(into_, code_[end_], mapped.data());
-      mapped = plain_;
-      for (id i = end_ + 1; i < code_.size(); ++i)
-        if (!is_sink(i)) mapped[i] = replay(into_, code_[i], mapped.data());
+      plain_.at[end_] = replay(into_, code_[end_], mapped);
+      mapped = plain_.at;
+      for (id i = end_ + 1; i < all_.size(); ++i)
+        if (!is_sink(i)) mapped[i] = replay(into_, code_[i], mapped);
     }
-    for (id i = 0; i < code_.size(); ++i)
-      if (is_sink(i)) replay(into_, code_[i], mapped.data());
+    for (id i = 0; i < all_.size(); ++i)
+      if (is_sink(i)) replay(into_, code_[i], mapped);
     return prune(into_.code());
   }
 
@@ -65,21 +65,27 @@ class loop_confiner {
   };
 
   [[nodiscard]] constexpr bool is_sink(id i) const { return kind_of(code_[i].op) == category::sink; }
-  [[nodiscard]] constexpr bool is_known(id i) const { return !cells_[i].follows && (open_[i] & (around_ - 1)) == 0; }
+  [[nodiscard]] constexpr bool is_known(id i) const { return !cells_.at[i].follows && (open_[i] & (around_ - 1)) == 0; }
+
+  constexpr value confined_to(value rows, const value* mapped) {
+    const instruction& loop = code_[loop_];
+    return into_.emit(loop.op, loop.type, mapped[loop.operands[0]], mapped[loop.operands[1]], rows,
+                      loop.immediate % loop_levels | confined);
+  }
 
   constexpr void copy(id i) {
     const instruction& each = code_[i];
-    plain_[i] = replay(into_, each, plain_.data());
+    if (!cells_.at[i].follows || around_ != 0) plain_.at[i] = replay(into_, each, plain_.at);
     if (each.type != scalar::boolean) return;
-    const cell a = cells_[each.operands[0]], b = cells_[each.operands[1]], c = cells_[each.operands[2]];
+    const cell a = cells_.at[each.operands[0]], b = cells_.at[each.operands[1]], c = cells_.at[each.operands[2]];
     std::array<value, 2> may{always_, always_};
-    if (is_known(i)) may = {plain_[i], !plain_[i]};
+    if (is_known(i)) may = {plain_.at[i], !plain_.at[i]};
     else if (each.op == opcode::bit_not) may = {a.may_fail, a.may_hold};
     else if (each.op == opcode::bit_and) may = {a.may_hold & b.may_hold, a.may_fail | b.may_fail};
     else if (each.op == opcode::bit_or) may = {a.may_hold | b.may_hold, a.may_fail & b.may_fail};
     else if (each.op == opcode::select) may = {either(a, b.may_hold, c.may_hold), either(a, b.may_fail, c.may_fail)};
-    cells_[i].may_hold = may[0];
-    cells_[i].may_fail = may[1];
+    cells_.at[i].may_hold = may[0];
+    cells_.at[i].may_fail = may[1];
   }
 
   static constexpr value either(const cell& condition, value yes, value no) {
@@ -88,12 +94,12 @@ class loop_confiner {
   }
 
   constexpr void want(id i, value rows, value condition) {
-    cell& own = cells_[i];
+    cell& own = cells_.at[i];
     if (own.follows) own.wanted = own.wanted.owner == nullptr ? rows & condition : own.wanted | (rows & condition);
   }
 
   constexpr void want_state(id loop, value rows, value entered) {
-    for (const id carry : carries_of(code_, loop)) {
+    for (const id carry : carries_of(all_, loop)) {
       want(code_[carry].operands[0], rows, always_);
       want(code_[carry].operands[1], rows, entered);
     }
@@ -105,39 +111,47 @@ class loop_confiner {
     for (id i = end_; --i > loop_;) {
       const instruction& each = code_[i];
       const auto [a, b, c] = each.operands;
-      const value rows = is_sink(i) && around_ == 0 ? always_ : cells_[i].wanted;
+      const value rows = is_sink(i) && around_ == 0 ? always_ : cells_.at[i].wanted;
       if (rows.owner == nullptr) continue;
-      want(a, rows, each.op == opcode::store ? cells_[b].may_hold : always_);
+      want(a, rows, each.op == opcode::store ? cells_.at[b].may_hold : always_);
       if (each.op == opcode::iterate) {
-        want_state(i, rows, is_known(a) ? plain_[a] != 0 : always_);
+        want_state(i, rows, is_known(a) ? plain_.at[a] != 0 : always_);
         continue;
       }
       const bool selects = each.op == opcode::select;
-      if (arity_of(each.op) > 1) want(b, rows, selects ? cells_[a].may_hold : always_);
-      if (arity_of(each.op) > 2) want(c, rows, selects ? cells_[a].may_fail : always_);
+      if (arity_of(each.op) > 1) want(b, rows, selects ? cells_.at[a].may_hold : always_);
+      if (arity_of(each.op) > 2) want(c, rows, selects ? cells_.at[a].may_fail : always_);
     }
-    const value rows = cells_[loop_].wanted;
+    const value rows = cells_.at[loop_].wanted;
     return rows.owner != nullptr ? rows : !always_;
   }
 
-  table_view code_;
+  table_view all_;
+  const instruction* code_;
   id loop_;
   id end_;  ///< the loop around it, or the end of the table
   std::vector<bits> open_;
   bits around_;  ///< the level of the loop around it; 0 if there is none
-  std::vector<cell> cells_;
-  std::vector<value> plain_;  ///< each instruction, with the loop as it was
+  scratch<cell> cells_;
+  scratch<value> plain_;  ///< each instruction, with the loop as it was
   recorder into_;
   value always_ = into_.constant(true);
 };
 
+constexpr bool is_unconfined(const instruction& each) {
+  return each.op == opcode::iterate && (each.immediate & confined) == 0;
+}
+
+/// `no_id` if there is none.
+constexpr id first_unconfined(table_view code) {
+  for (id i = 0; i < code.size(); ++i)
+    if (is_unconfined(code[i])) return i;
+  return no_id;
+}
+
 /// A pruned table, with the last operand of each `iterate` set.
 constexpr table confine_loops(table code) {
-  for (id i = 0; i < code.size(); ++i) {
-    if (code[i].op != opcode::iterate || (code[i].immediate & confined) != 0) continue;
-    code = loop_confiner(code, i).result();
-    i = 0;
-  }
+  while (first_unconfined(code) != no_id) code = loop_confiner(code, first_unconfined(code)).result();
   return code;
 }
 }  // namespace weft::detail::ir

@@ -52,18 +52,17 @@ struct fold_identity {
 /// Whether two loops of one level could be copies, and the earlier one's result can still be had.
 constexpr bool may_stand_for(table_view code, id earlier, id later) {
   const instruction& other = code[earlier];
-  if (other.op != opcode::iterate || other.immediate < fold_identity::shapes ||
-      (other.immediate ^ code[later].immediate) % fold_identity::shapes != 0)
+  if (other.immediate < fold_identity::shapes || (other.immediate ^ code[later].immediate) % fold_identity::shapes != 0)
     return false;
   const auto types = [&](id loop) {
     std::vector<scalar> all;
     for (const id carry : carries_of(code, loop)) all.push_back(code[carry].type);
     return all;
   };
-  const bits open = open_levels(code)[earlier];
-  for (id i = earlier; i < later; ++i)
-    if (code[i].op == opcode::iterate && (level_of(code[i]) & open) != 0) return false;
-  return types(earlier) == types(later);
+  bits ended = 0;
+  for (const instruction& each : code.subspan(earlier, later - earlier))
+    if (each.op == opcode::iterate && level_of(each) > level_of(other)) ended |= level_of(each);
+  return types(earlier) == types(later) && (ended == 0 || (open_levels(code)[earlier] & ended) == 0);
 }
 
 /// As `fold_in_variables`. Where an earlier loop turns out to be a copy, its result is selected, so this one never
@@ -89,8 +88,8 @@ constexpr std::array<value, Parts> fold_in_table(fold_identity own, value trips,
   };
   for (std::size_t part = 0; part < Parts; ++part) state[part] = outcome(loop, part);
   for (id earlier = loop.index; !is_constant(own.serial) && earlier-- > 0;) {
-    if (!may_stand_for(into.code(), earlier, loop.index)) continue;
     const value other = into.at(earlier);
+    if (into[other].op != opcode::iterate || !may_stand_for(into.code(), earlier, loop.index)) continue;
     const value matches = into.at(static_cast<id>(into[other].immediate / fold_identity::shapes)) == own.serial;
     const value is_copy = matches & (own.serial != 0);
     for (std::size_t part = 0; part < Parts; ++part) state[part] = select(is_copy, outcome(other, part), state[part]);
