@@ -104,6 +104,18 @@ TEST_CASE("a fold's loop runs once however often its parts are used") {
           return std::tuple{a * a + b, weft::let(n + 1, [=](auto m) { return m * b; })};
         }) == 1);
 
+  // Where captures hide that its parts are of one fold, a state that is passed on whole is still recorded once.
+  [[maybe_unused]] const auto nested = [second = 1](auto n) {
+    return weft::fold(0, n, fibonacci(n, second), [](auto state, auto k) {
+      return weft::fold(0, k, state, [](auto inner, auto) { return inner; });
+    });
+  };
+  namespace expr = weft::detail::expr;
+  expr::lowering state;
+  const ir::value row = state.into.leaf(opcode::row, scalar::i32);
+  expr::trace<decltype(nested), expr::type_list<int>>::lower(state, &row);
+  CHECK(ir::count_of(state.into.code(), opcode::iterate) == 3);
+
   // Inside the second fold, the first does not change, and so is not repeated.
   const ir::table code = table_of<int>([](auto n) {
     const auto first = std::get<0>(fibonacci(n, 1));

@@ -1,73 +1,13 @@
 #pragma once
 
-#include <weft/core/platform.hpp>
 #include <weft/core/record.hpp>
 #include <weft/expr/cast.hpp>
-#include <weft/expr/let.hpp>
-#include <weft/expr/promotion.hpp>
-#include <weft/expr/trace.hpp>
-#include <weft/ir/rules/folding.hpp>
+#include <weft/expr/repetition.hpp>
 
-#include <atomic>
 #include <tuple>
 #include <type_traits>
 
 namespace weft::detail::expr {
-WEFT_SHARED inline std::atomic<bits> folds_made{0};
-
-/// `Initial` and `Next` are tuples of expressions. In `Next`, `Name` stands for the state's parts and then the counter.
-template <class Name, class First, class Limit, class Initial, class Next>
-struct repetition {
-  using counter = arithmetic_type<expression<First>, expression<Limit>>;
-  static constexpr std::size_t parts = std::tuple_size_v<Initial>;
-  static constexpr std::size_t level = forest<Next>::holds.levels;
-  static constexpr census holds = census{.nodes = 1, .scalars = 1, .levels = level + 1} + First::holds + Limit::holds +
-                                  forest<Initial>::holds + forest<Next>::holds;
-  static_assert(level < ir::loop_levels, "Folds nest at most 64 deep; name the result of some with weft::let.");
-
-  First first;
-  Limit limit;
-  Initial initial;
-  Next next;
-  bits serial = std::is_constant_evaluated() ? 0 : ++folds_made;
-
-  constexpr void collect(collector& out) const {
-    *out.scalars++ = serial;
-    first.collect(out);
-    limit.collect(out);
-    forest<Initial>::collect(initial, out);
-    forest<Next>::collect(next, out);
-  }
-
-  template <class Outer>
-  static constexpr std::array<ir::value, parts> lower(lowering& state, const Outer& names) {
-    [[maybe_unused]] const ir::fold_identity identity{level, holds.nodes, state.next_scalar(scalar::u64)};
-    const ir::counted_range range{scalar_of<counter>, First::lower(state, names), Limit::lower(state, names)};
-    const auto start = forest<Initial>::lower(state, names);
-    const auto step = [&](ir::value trip, const std::array<ir::value, parts>& before) {
-      ir::value bound[parts + 1];
-      for (std::size_t part = 0; part < parts; ++part) bound[part] = before[part];
-      bound[parts] = range.at(trip);
-      auto after = forest<Next>::lower(state, scope<Name, Outer>{bound, names});
-      for (std::size_t part = 0; part < parts; ++part) after[part] = ir::cast(before[part].type, after[part]);
-      return after;
-    };
-    if constexpr (std::same_as<typename Outer::function, in_kernel>)
-      return ir::fold_in_variables(range.trips, start, step);
-    else return ir::fold_in_table(identity, range.trips, start, step);
-  }
-};
-
-template <class Repetition, std::size_t Part, element T>
-struct final_part {
-  using type = T;
-  static constexpr census holds = Repetition::holds;
-  Repetition whole;
-
-  constexpr void collect(collector& out) const { whole.collect(out); }
-  static constexpr ir::value lower(lowering& state, const auto& names) { return Repetition::lower(state, names)[Part]; }
-};
-
 /// A fold's state, or what its body returns, as a tuple.
 template <class State>
 constexpr auto parts_of(const State& state) {
@@ -87,6 +27,14 @@ inline constexpr bool is_fold_state = operand<State>;
 template <class... Parts>
 inline constexpr bool is_fold_state<std::tuple<Parts...>> = sizeof...(Parts) > 0 &&
                                                             (operand<std::remove_cvref_t<Parts>> && ...);
+
+template <class... Parts>
+inline constexpr bool is_fold_state<final_state<Parts...>> = true;
+
+template <class... Parts>
+constexpr auto expressions_of(const final_state<Parts...>& state) {
+  return state;
+}
 
 template <class State>
 constexpr auto expressions_of(const State& state) {
@@ -209,7 +157,9 @@ constexpr auto fold(const First& first, const Limit& limit, const State& initial
     const loop whole{operand_traits<First>::tree(first), operand_traits<Limit>::tree(limit), expressions_of(initial),
                      next};
     return with_parts<State>([&]<class... Parts>(Parts...) {
-      return state_of<State>(bounded(final_part<loop, Parts::value, part_type<State, Parts>>{whole})...);
+      if constexpr (is_tuple<State> && loop::holds.nodes <= most_nodes)
+        return final_state(bounded(final_part<loop, Parts::value, part_type<State, Parts>>{whole})...);
+      else return state_of<State>(bounded(final_part<loop, Parts::value, part_type<State, Parts>>{whole})...);
     });
   }
 }

@@ -4,6 +4,11 @@
 #include <weft/query/aggregate.hpp>
 
 namespace weft::detail {
+template <bool HasFold>
+constexpr void require_no_fold() {
+  static_assert(!HasFold, "The operation of a reduce cannot hold a fold; fold in a select before it.");
+}
+
 template <element Total, class Operation>
 struct reduce_kind {
   using trace = expr::trace<Operation, expr::type_list<Total, Total>>;
@@ -28,7 +33,7 @@ struct reduce_kind {
         trace::types::size == 1 && expr::lossless<T, Total> && expr::lossless<typename trace::types::first, Total>,
         "reduce computes in the type of its identity, which could lose an element or a result; give a wider "
         "identity, or write weft::cast.");
-    static_assert(!trace::has_fold, "The operation of a reduce cannot hold a fold; fold in a select before it.");
+    static_cast<void>(&require_no_fold<trace::has_fold>);
     constexpr scalar type = scalar_of<Total>;
     ir::recorder& into = rows.state.into;
     const ir::value start = ir::stored(rows.state.next_scalar(type));
@@ -36,7 +41,7 @@ struct reduce_kind {
     const ir::value total = into.leaf(opcode::parameter, start.type, 0);
     const ir::value next = into.leaf(opcode::parameter, start.type, 1);
     const ir::value operands[] = {ir::cast(type, total), ir::cast(type, next)};
-    ir::value combined = ir::stored(ir::cast(type, trace::lower(rows.state, operands)[0]));
+    ir::value combined = trace::has_fold ? total : ir::stored(ir::cast(type, trace::lower(rows.state, operands)[0]));
     // The identity also stands for dropped rows and idle lanes, and those must not fault.
     if (definition(combined).fallible) combined = ir::select(encoding(next) == encoding(start), total, combined);
     return {into.emit(opcode::fold, start.type, kept, combined, start)};

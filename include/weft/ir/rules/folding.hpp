@@ -54,15 +54,12 @@ constexpr bool may_stand_for(table_view code, id earlier, id later) {
   const instruction& other = code[earlier];
   if (other.immediate < fold_identity::shapes || (other.immediate ^ code[later].immediate) % fold_identity::shapes != 0)
     return false;
-  const auto types = [&](id loop) {
-    std::vector<scalar> all;
-    for (const id carry : carries_of(code, loop)) all.push_back(code[carry].type);
-    return all;
-  };
+  for (id a = other.operands[1], b = code[later].operands[1]; a != b; a = code[a].operands[2], b = code[b].operands[2])
+    if (code[a].op != code[b].op || code[a].type != code[b].type) return false;
   bits ended = 0;
   for (const instruction& each : code.subspan(earlier, later - earlier))
     if (each.op == opcode::iterate && level_of(each) > level_of(other)) ended |= level_of(each);
-  return types(earlier) == types(later) && (ended == 0 || (open_levels(code)[earlier] & ended) == 0);
+  return ended == 0 || (open_levels(code)[earlier] & ended) == 0;
 }
 
 /// As `fold_in_variables`. Where an earlier loop turns out to be a copy, its result is selected, so this one never
