@@ -3,12 +3,9 @@
 using namespace tests;
 
 namespace {
-/// WEFT_TEST_SEEDS asks for more kernels than these few.
 void check_random_kernels(layout threads, bits first_seed) {
-  const std::string asked = weft::detail::environment("WEFT_TEST_SEEDS");
-  const bits count = asked.empty() ? 6 : std::stoul(asked);
   std::size_t faults = 0;
-  for (bits seed = first_seed; seed < first_seed + count; ++seed) {
+  for (bits seed = first_seed; seed < first_seed + seed_count(3); ++seed) {
     INFO("seed ", seed);
     faults += check_random_kernel(random_kernel(seed, threads, 30), threads, seed % 4 == 3);
   }

@@ -9,15 +9,16 @@
 #include "values.hpp"
 
 namespace tests {
+namespace expr = weft::detail::expr;
 namespace ir = weft::detail::ir;
+namespace simt = weft::detail::simt;
 using weft::detail::opcode;
 
-/// Three inputs, four arrays of which each thread has an element, bins for atomics, a small number, and the first
-/// thread that may select a failed check.
-using random_signature =
-    weft::detail::simt::signature<weft::in<int>, weft::in<float>, weft::in<std::int16_t>, weft::inout<int>,
-                                  weft::inout<float>, weft::inout<std::int64_t>, weft::inout<std::uint8_t>,
-                                  weft::inout<int>, weft::arg<int>, weft::arg<int>>;
+/// Three inputs, four arrays of which each thread has an element, bins for atomics, a small number, the first thread
+/// that may select a failed check, and a matrix. Each input has eight elements more than there are threads.
+using random_signature = simt::signature<weft::in<int>, weft::in<float>, weft::in<std::int16_t>, weft::inout<int>,
+                                         weft::inout<float>, weft::inout<std::int64_t>, weft::inout<std::uint8_t>,
+                                         weft::inout<int>, weft::arg<int>, weft::arg<int>, weft::in<int, 2>>;
 
 enum class layout : std::uint8_t { line, plane, groups };
 inline constexpr int largest_random_group = 96, random_bins = 8;
@@ -31,14 +32,16 @@ class kernel_generator {
     start();
     left_ = statements;
     while (left_ > 0) statement({});
-    for (const variable& each : variables_) record(state_.read(each.number));
+    for (const variable& each : variables_)
+      if (!one_in(4)) record(state_.read(each.number));
     record(fetch(own_array_, into_.constant(1)));
     return {into_.code().begin(), into_.code().end()};
   }
 
  private:
   using value = ir::value;
-  static constexpr unsigned inputs = 3, outputs = 4, bins = 7, small_number = 8, first_unguarded = 9, own_length = 4;
+  static constexpr unsigned inputs = 3, outputs = 4, bins = 7, small_number = 8, first_unguarded = 9, matrix = 10,
+                            own_length = 4;
 
   /// Where a statement stands.
   struct context {
@@ -80,13 +83,13 @@ class kernel_generator {
     return {into_.leaf(op, type, length), into_.constant(static_cast<int>(length)), {what, length}, type};
   }
 
+  constexpr simt::checked_index checked(value index, value size, ir::cause why) {
+    if (size_of(index.type) < 8) return simt::check_index(state_, expr::value<int>(state_, integer(index)), size, why);
+    return simt::check_index(state_, expr::value<std::int64_t>(state_, ir::cast(scalar::i64, index)), size, why);
+  }
+
   constexpr value place(const array& in, value index) {
-    namespace simt = weft::detail::simt;
-    using weft::detail::expr::value;
-    const auto [position, inside] =
-        index.type == scalar::i64 && in.size.type == scalar::i64
-            ? simt::check_index(state_, value<std::int64_t>(state_, index), in.size, in.why)
-            : simt::check_index(state_, value<int>(state_, integer(index)), in.size, in.why);
+    const auto [position, inside] = checked(index, in.size, in.why);
     return ir::place_in(in.start, position, inside, in.type, {size_of(in.type)});
   }
   constexpr value fetch(const array& from, value index) { return ir::fetch(place(from, index)); }
@@ -108,7 +111,7 @@ class kernel_generator {
       uniform_.push_back(id(opcode::group_index, 0));
       varying_.push_back(id(opcode::thread_index, 0));
       rank_ = ir::rank_in_group(into_);
-      threads_ = weft::detail::simt::threads_in_group(state_);
+      threads_ = simt::threads_in_group(state_);
       tile_ = declared(opcode::shared, ir::cause::shared, largest_random_group);
       put(tile_, rank_, own_);
     }
@@ -143,7 +146,47 @@ class kernel_generator {
     return guarded(uniform, inside, fetch(from, index));
   }
 
+  /// An index of the kind that a back end reasons about: sums, products and extremes of ids, counters and arguments.
+  constexpr value affine(scalar type, unsigned depth) {
+    if (depth == 0 || one_in(4)) {
+      const value leaves[] = {own_, varying_[0], varying_[0], counter_, counter_, given(small_number), small(9) - 4};
+      return ir::cast(type, leaves[dice_.below(std::size(leaves))]);
+    }
+    constexpr opcode operations[] = {opcode::add,      opcode::add,    opcode::add,    opcode::subtract,
+                                     opcode::multiply, opcode::lesser, opcode::greater};
+    const value a = affine(type, depth - 1);
+    const value b = ir::cast(type, affine(one_in(6) ? all_scalars[5 + dice_.below(4)] : type, depth - 1));
+    return ir::binary(operations[dice_.below(std::size(operations))], a, b);
+  }
+
+  constexpr value clamped(value index, value size) {
+    const value last = ir::cast(index.type, size) - 1;
+    return one_in(2) ? ir::lesser(ir::greater(index, 0), last) : ir::greater(ir::lesser(index, last), 0);
+  }
+
+  constexpr value neighbour() {
+    const array from = parameter(static_cast<unsigned>(dice_.below(inputs)));
+    const value index = affine(all_scalars[one_in(2) ? 5 : 5 + dice_.below(4)], 2);
+    const value position = ir::cast(size_of(index.type) == 8 ? scalar::i64 : scalar::i32, index);
+    switch (dice_.below(5)) {
+      case 0: return fetch(from, clamped(index, from.size));
+      case 1: return fetch(from, own_ + ir::greater(ir::lesser(counter_, 8), 0));
+      case 2: return matrix_element(clamped(affine(scalar::i32, 1), given(matrix)), index);
+      default: return lookup(false, from, position);
+    }
+  }
+
+  constexpr value matrix_element(value row, value column) {
+    const auto y = checked(row, given(matrix), {ir::cause::row, matrix});
+    const auto x = checked(clamped(column, given(matrix + 1)), given(matrix + 1), {ir::cause::column, matrix});
+    const value stride = into_.leaf(opcode::given, scalar::i64, matrix + 2);
+    const value index = into_.emit(opcode::flat, scalar::i64, ir::convert(scalar::i64, y.index) * stride, x.index);
+    const value start = into_.leaf(opcode::input, scalar::i32, matrix);
+    return ir::fetch(ir::place_in(start, index, y.inside & x.inside, scalar::i32, {sizeof(int)}));
+  }
+
   constexpr value expression(bool uniform) {
+    if (!uniform && one_in(4)) return neighbour();
     const value a = operand(uniform), b = operand(uniform);
     const scalar type = promoted_type();
     switch (dice_.below(uniform ? 9 : 14)) {
@@ -226,11 +269,14 @@ class kernel_generator {
     std::vector<value>& counters = here.together ? uniform_ : varying_;
     const auto body = [&](value counter) {
       counters.push_back(counter);
+      const value outer = std::exchange(counter_, counter);
       block(here, [] {});
+      counter_ = outer;
       counters.pop_back();
     };
     if (one_in(2)) {
-      const value start = one_in(3) && !uniform ? own_ : first, end = start + limit;
+      const value start = one_in(3) && !uniform ? own_ : one_in(3) ? small(4) - 2 : first;
+      const value end = start + (one_in(3) ? small(5) : limit);
       const value counter = into_.emit(opcode::begin_for, scalar::i32, start, end, into_.constant(1));
       return state_.loop(counter, [&] { body(counter); });
     }
@@ -286,12 +332,13 @@ class kernel_generator {
 
   dice dice_;
   layout layout_;
-  weft::detail::simt::recording state_;
+  simt::recording state_;
   ir::recorder& into_ = state_.into;
   unsigned left_ = 0;
   std::vector<value> uniform_, varying_;
   std::vector<variable> variables_;
   value own_, rank_, threads_;
+  value counter_ = into_.constant(1);  ///< of the innermost loop
   array own_array_{}, tile_{};
 };
 
