@@ -9,11 +9,11 @@ TEST_CASE("the CPU's passes keep the meaning of random kernels" * cpu_only() * l
     INFO("seed ", seed);
     const auto threads = static_cast<layout>(seed % 3);
     const bool unchecked = seed % 4 == 3;
-    const ir::table recorded = random_kernel(seed, threads, static_cast<unsigned>(4 + seed % 37)),
+    const ir::table recorded = random_kernel(seed, threads, static_cast<unsigned>(2 + seed % (seed % 2 == 0 ? 7 : 37))),
                     checked = ir::with_requirements(recorded);
     modelled_cpu::load(unchecked ? ir::without_requirements(checked) : checked);
     faults += check_random_kernel(recorded, threads, unchecked, modelled_cpu::run, [](const auto& body) { body(); });
   }
   CHECK(faults > 0);
-  CHECK(modelled_cpu::interior_vectors > 0);
+  CHECK(modelled_cpu::interiors > 0);
 }

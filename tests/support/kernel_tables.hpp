@@ -137,7 +137,8 @@ class kernel_generator {
   }
 
   constexpr value guarded(bool uniform, value valid, value checked) {
-    const value selected = uniform ? valid : ir::or_else(valid, own_ >= given(first_unguarded));
+    const value is_exposed = own_ >= given(first_unguarded) + small(2) * 9;
+    const value selected = uniform ? valid : ir::or_else(valid, is_exposed);
     return ir::if_else(checked.type, selected, checked, small(5));
   }
 
@@ -149,7 +150,7 @@ class kernel_generator {
   /// An index of the kind that a back end reasons about: sums, products and extremes of ids, counters and arguments.
   constexpr value affine(scalar type, unsigned depth) {
     if (depth == 0 || one_in(4)) {
-      const value leaves[] = {own_, varying_[0], varying_[0], counter_, counter_, given(small_number), small(9) - 4};
+      const value leaves[] = {counter_, counter_, given(small_number), small(9) - 4, small(60), varying_[0]};
       return ir::cast(type, leaves[dice_.below(std::size(leaves))]);
     }
     constexpr opcode operations[] = {opcode::add,      opcode::add,    opcode::add,    opcode::subtract,
@@ -160,19 +161,26 @@ class kernel_generator {
   }
 
   constexpr value clamped(value index, value size) {
-    const value last = ir::cast(index.type, size) - 1;
+    const value last = ir::cast(index.type, one_in(2) ? ir::lesser(integer(size), small(100) + 1) : size) - 1;
     return one_in(2) ? ir::lesser(ir::greater(index, 0), last) : ir::greater(ir::lesser(index, last), 0);
   }
 
   constexpr value neighbour() {
     const array from = parameter(static_cast<unsigned>(dice_.below(inputs)));
-    const value index = affine(all_scalars[one_in(2) ? 5 : 5 + dice_.below(4)], 2);
+    const scalar type = all_scalars[one_in(2) ? 5 : 5 + dice_.below(4)];
+    const value offset = affine(type, static_cast<unsigned>(dice_.below(3)));
+    const value start = one_in(6) ? affine(type, 1) : ir::cast(type, one_in(2) ? own_ : varying_[0]);
+    const value index = one_in(2) ? start + offset : start - offset;
     const value position = ir::cast(size_of(index.type) == 8 ? scalar::i64 : scalar::i32, index);
     switch (dice_.below(5)) {
       case 0: return fetch(from, clamped(index, from.size));
       case 1: return fetch(from, own_ + ir::greater(ir::lesser(counter_, 8), 0));
       case 2: return matrix_element(clamped(affine(scalar::i32, 1), given(matrix)), index);
-      default: return lookup(false, from, position);
+      case 3: return lookup(false, from, position);
+      default: {  // two uses of one check, of which the later may be the first to select it
+        const value first = lookup(false, from, position);
+        return first.type == scalar::i16 ? first : first + lookup(false, from, position);
+      }
     }
   }
 
@@ -186,7 +194,7 @@ class kernel_generator {
   }
 
   constexpr value expression(bool uniform) {
-    if (!uniform && one_in(4)) return neighbour();
+    if (!uniform && one_in(is_stencil_ ? 1 : 5)) return neighbour();
     const value a = operand(uniform), b = operand(uniform);
     const scalar type = promoted_type();
     switch (dice_.below(uniform ? 9 : 14)) {
@@ -201,7 +209,7 @@ class kernel_generator {
       case 8: {
         const array from = parameter(static_cast<unsigned>(dice_.below(inputs)));
         const scalar index_type = one_in(4) ? scalar::i64 : scalar::i32;
-        return lookup(uniform, from, ir::cast(index_type, a) + dice_.below(3));
+        return lookup(uniform, from, ir::cast(index_type, a) * (one_in(4) ? 1 << 24 : 1));
       }
       case 9: {
         const array from = parameter(static_cast<unsigned>(dice_.below(inputs)));
@@ -231,7 +239,9 @@ class kernel_generator {
 
   /// Mixes a number into one of the thread's own elements.
   constexpr void record(value number) {
-    const array to = parameter(is_float(number.type) ? inputs + 1 : one_in(2) ? inputs : inputs + 2 + one_in(3));
+    if (is_float(number.type) && one_in(3)) return put(parameter(inputs + 1), own_, number);
+    if (is_float(number.type)) number = ir::select(number == number, ir::encoding(number), 0);
+    const array to = parameter(one_in(2) ? inputs : inputs + 2 + one_in(3));
     const scalar type = to.type == scalar::u8 ? scalar::i32 : to.type;
     const value before = ir::cast(type, fetch(to, own_)) * 3;
     put(to, own_, before + ir::cast(type, number));
@@ -263,6 +273,7 @@ class kernel_generator {
 
   constexpr void loop(context here) {
     const bool uniform = one_in(2);
+    if (!here.in_loop) rounds_ = state_.declare(own_);
     here = {here.depth, here.together && uniform && layout_ == layout::groups, true, true};
     const bool starts_uniform = uniform || one_in(2);
     const value first = integer(operand(starts_uniform)) & 3, limit = integer(operand(uniform)) & 7;
@@ -270,7 +281,7 @@ class kernel_generator {
     const auto body = [&](value counter) {
       counters.push_back(counter);
       const value outer = std::exchange(counter_, counter);
-      block(here, [] {});
+      block(here, [&] { one_in(3) ? count_round() : void(); });
       counter_ = outer;
       counters.pop_back();
     };
@@ -287,6 +298,12 @@ class kernel_generator {
       state_.assign(fuel, count + 1);
       body(count);
     });
+  }
+
+  /// Nothing after the loops reads this variable, so a back end may be tempted not to keep it.
+  constexpr void count_round() {
+    record(state_.read(rounds_));
+    state_.assign(rounds_, state_.read(rounds_) + 1);
   }
 
   constexpr void cooperate() {
@@ -310,6 +327,7 @@ class kernel_generator {
   constexpr void statement(context here) {
     --left_;
     const std::size_t choice = dice_.below(here.depth < 4 ? 16 : 10);
+    if (here.may_leave && one_in(6)) return ir::when(condition(here.together), [&] { jump(here); });
     if (choice >= 13) return branch(here);
     if (choice >= 10) return loop(here);
     if (choice < 3 && here.together && layout_ == layout::groups) return cooperate();
@@ -332,9 +350,11 @@ class kernel_generator {
 
   dice dice_;
   layout layout_;
+  bool is_stencil_ = one_in(3);
   simt::recording state_;
   ir::recorder& into_ = state_.into;
   unsigned left_ = 0;
+  ir::id rounds_ = 0;
   std::vector<value> uniform_, varying_;
   std::vector<variable> variables_;
   value own_, rank_, threads_;

@@ -155,7 +155,7 @@ class lane_model {
 /// tables are set beforehand.
 class modelled_cpu {
  public:
-  static inline std::size_t interior_vectors = 0;
+  static inline std::size_t interiors = 0;  ///< that have run
 
   static void load(ir::table code) {
     plain_ = ir::uses_sub_groups(code) ? ir::without_sub_groups(code) : std::move(code);
@@ -198,8 +198,10 @@ class modelled_cpu {
     vector.run();
     const std::int64_t limit = std::min<std::int64_t>(vector.result() + 1 - threads.origin[0], threads.size[0]);
     if (limit - first < lanes) return {};
-    cpu::stretch done{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(first)};
-    for (const ir::id body = vector.position(); done.limit + lanes <= limit; done.limit += lanes, ++interior_vectors) {
+    // By turns, the vectors touch the first thread that is allowed and the last.
+    const auto start = static_cast<std::uint32_t>(first + (++interiors % 2 == 0 ? (limit - first) % lanes : 0));
+    cpu::stretch done{start, start};
+    for (const ir::id body = vector.position(); done.limit + lanes <= limit; done.limit += lanes) {
       vector.own = {cpu::first_lanes(lanes), {done.limit, 0, 0}, threads.local};
       vector.go_to(body);
       vector.run();
