@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(weft VERSION 0.1.0 DESCRIPTION "Fused pipelines for CPU SIMD and GPUs" LANGUAGES CXX)
+project(weft VERSION 0.1.0 DESCRIPTION "Fused pipelines and kernels for CPU SIMD and GPUs" LANGUAGES CXX)
 
 option(WEFT_BUILD_TESTS "Build weft's tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build weft's examples" ${PROJECT_IS_TOP_LEVEL})
