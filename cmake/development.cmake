@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 set(weft_warnings -Wall -Wextra -Wconversion)
+set(weft_example_kernels blur histogram mandelbrot matrix_multiply n_body vector_add)
 
 # Gives a program every back end that was found, and defines WITH_OPENCL and WITH_CUDA to match.
 add_library(weft_all_backends INTERFACE)

@@ -9,7 +9,7 @@ foreach(name demo flights)
   target_link_libraries(weft_${name} PRIVATE weft_example_backends)
 endforeach()
 
-foreach(name blur histogram mandelbrot matrix_multiply n_body vector_add)
+foreach(name IN LISTS weft_example_kernels)
   add_executable(weft_${name} kernels/${name}.cpp)
   set_target_properties(weft_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(weft_${name} PRIVATE weft_example_backends)

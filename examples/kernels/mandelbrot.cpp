@@ -9,7 +9,7 @@
 
 int main(int argc, char** argv) {
   return example::run([&] {
-    constexpr int rows = 1000, columns = 1200, limit = 255;
+    static constexpr int rows = 1000, columns = 1200, limit = 255;
     constexpr float pitch = 0.0025f;
     weft::buffer<int> steps(std::size_t{rows} * columns);
 

@@ -82,3 +82,22 @@ TEST_CASE("fast_math is close on ordinary arguments") {
     }
   });
 }
+
+TEST_CASE("fast_math's rsqrt is close for every normal float, and keeps the special values" * cpu_only()) {
+  std::vector<float> inputs{0.0F, -0.0F, INFINITY, -1.0F, NAN};
+  const std::size_t special = inputs.size();
+  for (bits code = 0x0080'0000; code < 0x7F80'0000; code += 99'991) inputs.push_back(from_bits<float>(code));
+  const auto roots = weft::from(inputs).select([](auto x) { return weft::rsqrt(x); }).with(weft::fast_math);
+  on_each_level([&] {
+    const std::vector<float> got = roots.to_vector();
+    CHECK(got[0] == INFINITY);
+    CHECK(got[1] == -INFINITY);
+    CHECK(got[2] == 0);
+    CHECK(std::isnan(got[3]));
+    CHECK(std::isnan(got[4]));
+    std::size_t wrong = 0;
+    for (std::size_t i = special; i < inputs.size(); ++i)
+      wrong += std::abs(got[i] * std::sqrt(double{inputs[i]}) - 1) < 1e-6 ? 0U : 1U;
+    CHECK(wrong == 0);
+  });
+}
