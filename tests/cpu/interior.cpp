@@ -92,6 +92,11 @@ constexpr auto smear = kernel<"smear">([](thread t, in<int, 2> a, in<int> weight
   t.for_(0, weights.size(), [&](auto k) { sum += weights[k] * a(y, weft::clamp(x + k - 2, 0, a.columns() - 1)); });
   b(y, x) = sum;
 });
+
+constexpr auto shifted = kernel<"shifted">([](thread t, in<int> a, out<int> b, arg<std::int64_t> shift) {
+  const auto i = t.global_id.x + shift;
+  b[t.global_id.x] = if_else(i >= 0 && i < a.size(), a[i], -1);
+});
 }  // namespace
 
 TEST_CASE("a thread in the interior has the index that it would have had, and that is in bounds" * cpu_only()) {
@@ -137,5 +142,17 @@ TEST_CASE("the interior of a row meets its edges") {
       CHECK_REFUSED(run(1), "thread (" + std::to_string(columns - 1) + ", 0, 0)");
       CHECK_REFUSED(run(-1), "index -1", "thread (0, 0, 0)");
     }
+  });
+}
+
+TEST_CASE("a row has no interior if its offset is near an end of 64 bits") {
+  const ints a(256);
+  on_each_schedule([&] {
+    for (std::int64_t gap = 0; gap < 20; ++gap)
+      for (const std::int64_t shift : {INT64_MIN + gap, INT64_MAX - gap}) {
+        ints b(1024);
+        shifted(grid(b.size()), a, b, shift);
+        CHECK(b == ints(b.size(), -1));
+      }
   });
 }

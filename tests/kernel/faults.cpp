@@ -90,6 +90,22 @@ constexpr auto stranded = kernel<"stranded">([](thread t, in<int> a, in<int> ind
   found[t.global_id.x] = total + reached;
 });
 
+constexpr auto early_and_late = kernel<"early_and_late">([](thread t, in<int> early, in<int> late, out<int> marks) {
+  marks[early[t.global_id.x]] = 1;
+  t.for_(0, late.size(), [&](auto) {
+    marks[late[t.global_id.x]] = 2;
+    t.barrier();
+  });
+});
+
+/// The first read vouches for the column of the second, but only on the threads that come to it.
+constexpr auto with_below = kernel<"with_below">(
+    [](thread t, in<int, 2> cells, out<int, 2> sums) {
+      const auto x = t.global_id.x, y = t.global_id.y;
+      t.if_(x < cells.columns(), [&] { sums(y, x) = cells(y, x) + if_else(y + 1 < cells.rows(), cells(y + 1, x), 0); });
+    },
+    weft::unchecked);
+
 constexpr auto same_element = kernel<"same_element">(
     [](thread t, in<int> a, in<int> b, out<int> sum) { sum[t.global_id.x] = a[t.global_id.x] + b[t.global_id.x / 2]; });
 
@@ -134,6 +150,7 @@ TEST_CASE("of several faults, the first of the lowest thread is reported") {
     CHECK_REFUSED(careful(grid(2, 5), ints{1, 1}, found, 2, true), "thread (1, 2, 0)");
     ints many(many_rows());
     CHECK_REFUSED(same_element(grid(2 * many.size()), ints(77), many, found), "index 77 ", "thread (77, 0, 0)");
+    CHECK_REFUSED(early_and_late(grid(4).group(4), ints{0, 1, 2, -3}, ints{0, -1, 2, 3}, found), "thread (1, 0, 0)");
   });
 }
 
@@ -150,6 +167,17 @@ TEST_CASE("what is not selected, or not used, cannot fault") {
       CHECK_REFUSED(careful(grid(5), a, found, UINT64_MAX, true), "index 18446744073709551615 ", "size 3");
       CHECK_REFUSED(careful(grid(5), a, found, std::uint64_t{1} << 32, true), "index 4294967296 ");
     }
+  });
+}
+
+TEST_CASE("an unchecked kernel reads nothing for the threads that are outside a branch") {
+  const fenced<int> room(10);
+  const std::span cells = room.all().last(10);
+  std::iota(cells.begin(), cells.end(), 0);
+  on_each_level([&] {
+    ints sums(10);
+    with_below(grid(70, 2), matrix(cells, 2, 5), matrix(sums, 2, 5));
+    CHECK(sums == ints{5, 7, 9, 11, 13, 5, 6, 7, 8, 9});
   });
 }
 

@@ -129,6 +129,14 @@ std::vector<std::int64_t> plain_totals(std::span<const int> group, std::size_t r
   return {narrow, last, before, std::ranges::max(group)};
 }
 
+constexpr auto late_sums = kernel<"late_sums">(
+    [](thread t, inout<float> values) {
+      const auto x = values[t.global_id.x], square = x * x, triple = x * 3.0f;
+      t.barrier();
+      values[t.global_id.x] = (square + 1.0f) * (100.0f - triple);
+    },
+    weft::fast_math);
+
 /// Runs two groups, one behind the other along z, so that each has a run of the values.
 void check_groups(const weft::any_kernel<in<int>, out<std::int64_t, 2>>& launched, box group,
                   std::vector<std::int64_t> (*plain)(std::span<const int>, std::size_t)) {
@@ -196,6 +204,16 @@ TEST_CASE("barriers may be in the loops and branches that a whole group takes") 
       CHECK(values == wanted);
     });
   }
+}
+
+TEST_CASE("under fast_math, a product may be added after a barrier") {
+  on_each_level([] {
+    std::vector<float> values(64), wanted;
+    std::iota(values.begin(), values.end(), 0.0f);
+    for (const float x : values) wanted.push_back((x * x + 1) * (100 - 3 * x));
+    late_sums(grid(64).group(64), values);
+    CHECK(values == wanted);
+  });
 }
 
 TEST_CASE("a sub-group shuffles and votes, even one that is not full") {

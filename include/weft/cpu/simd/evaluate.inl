@@ -111,6 +111,14 @@ WEFT_INLINE auto widened(const leaves<Code>& inputs) {
   return out;
 }
 
+/// Whether a value's operands are in registers wherever it is. Across a barrier, only the value itself is kept.
+template <class Code>
+constexpr bool has_operands_at_hand(ir::id index) {
+  if constexpr (requires { Code::form.is_kept; })
+    if (Code::form.is_kept[index]) return false;
+  return !is_scalar(Code::at[index], Code::is_routine);
+}
+
 template <class Code, ir::id Index, class Registers, class Context>
 WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
   constexpr ir::instruction self = Code::at[Index];
@@ -157,10 +165,10 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
     blend<zero>(out, get<a>(r), get<b>(r), get<c>(r));
   } else if constexpr (op == opcode::fma) {
     fuse<fusion::exact>(out, get<a>(r), get<b>(r), get<c>(r));
-  } else if constexpr (is_fast && ir::may_contract(self, first) && !is_scalar(first, Code::is_routine)) {
+  } else if constexpr (is_fast && ir::may_contract(self, first) && has_operands_at_hand<Code>(a)) {
     constexpr auto how = op == opcode::add ? fusion::add : fusion::subtract_addend;
     fuse<how>(out, get<first.operands[0]>(r), get<first.operands[1]>(r), get<b>(r));
-  } else if constexpr (is_fast && ir::may_contract(self, second) && !is_scalar(second, Code::is_routine)) {
+  } else if constexpr (is_fast && ir::may_contract(self, second) && has_operands_at_hand<Code>(b)) {
     constexpr auto how = op == opcode::add ? fusion::add : fusion::subtract_product;
     fuse<how>(out, get<second.operands[0]>(r), get<second.operands[1]>(r), get<a>(r));
   } else if constexpr ((op == opcode::shift_left || op == opcode::shift_right) && second.op == opcode::constant) {

@@ -12,6 +12,7 @@ stretch run_interior(box& threads) {
   const std::int64_t origin = inputs.origin[0], size = inputs.size[0];
   const auto first = from_bits<std::int64_t>(vector.scalars[Code::form.bounds[0]]);
   const auto last = from_bits<std::int64_t>(vector.scalars[Code::form.bounds[1]]);
+  if (first > last) return {};  // `first` may then be any number
   const std::int64_t start = first > origin ? (first - origin + unit - 1) / unit * unit : 0;
   const std::int64_t room = (last - origin < size ? last - origin + 1 : size) - start;
   if (room < step) return {};

@@ -33,7 +33,7 @@ struct phases {
     if constexpr (stop == Last) {
       return flow::next;
     } else if constexpr (Code::at[stop].op == opcode::barrier) {
-      return block<stop + 1, Last>();
+      return inputs.threads.fault.happened() ? flow::returned : block<stop + 1, Last>();
     } else {
       constexpr ir::id end = Code::form.end[stop];
       flow outcome = flow::next;
@@ -48,11 +48,10 @@ struct phases {
     }
   }
 
-  /// The group goes on as its threads that are still live do. A fault ends it.
+  /// The group goes on as its threads that are still live do. A fault ends it at the next barrier.
   template <ir::id First, ir::id Last, bool Tests, ir::id... Inputs, ir::id... Outputs>
   WEFT_INLINE flow phase(std::integer_sequence<ir::id, Inputs...> /*inputs*/,
                          std::integer_sequence<ir::id, Outputs...> /*outputs*/) {
-    const bits faulted = inputs.threads.fault.thread;
     auto* room = reinterpret_cast<kept*>(inputs.threads.kept);
     char* local = inputs.threads.local;
     flow outcome = flow::returned;
@@ -71,11 +70,11 @@ struct phases {
             if constexpr (has_barrier) get<Code::size>(*room) = vector.own.live;
             if (vector.own.live != 0) outcome = ending;
             if constexpr (Tests)
-              if (ending == flow::next) taken = vector.scalars[Code::at[Last].operands[0]] != 0;
+              if (ending == flow::next && vector.own.live != 0) taken = vector.scalars[Code::at[Last].operands[0]] != 0;
           }
           if constexpr (has_barrier) ++room, local += LocalBytes * Rows;
         }
-    return inputs.threads.fault.thread != faulted ? flow::returned : outcome;
+    return outcome;
   }
 };
 

@@ -46,7 +46,7 @@ class trusting_writer {
     }
   }
 
-  /// The parts of `test` that the place must still make.
+  /// All of `test` or none: the CPU reads for any lane that passes it, even one that is not in the branch.
   constexpr value untrusted(id test, id place) {
     for (id i = cells_.at[test].requirement; i != 0; i = cells_.at[i].requirement) {
       const position there = cells_.at[i].where;
@@ -54,7 +54,8 @@ class trusting_writer {
     }
     if (code_[test].op != opcode::bit_and) return mapped_.at[test];
     const value first = untrusted(code_[test].operands[0], place);
-    return first & untrusted(code_[test].operands[1], place);
+    const value rest = first & untrusted(code_[test].operands[1], place);
+    return is_constant(rest) ? rest : mapped_.at[test];
   }
 
   constexpr void copy(id i) {
