@@ -15,6 +15,14 @@ constexpr auto exact_functions = [](auto a, auto b) {
                logb(a),        ilogb(a),   isinf(a),        isnormal(a), signbit(a)};
 };
 
+/// <cmath> leaves an integer unspecified if it does not fit.
+constexpr auto further_functions = [](auto a, auto b) {
+  using namespace std;
+  const auto modest = fmin(fmax(a, -1e15), 1e15);
+  return tuple{fabs(a),        rint(a),       lround(modest), llround(modest),  lrint(modest),
+               llrint(modest), scalbn(a, -3), fpclassify(a),  isunordered(a, b)};
+};
+
 constexpr auto rounded_functions = [](auto x, auto y) {
   using namespace std;
   return tuple{tan(x),   asin(x), acos(x),  atan(x),  sinh(x), cosh(x), asinh(x),  acosh(x),  atanh(x),    exp2(x),
@@ -131,6 +139,9 @@ TEST_CASE("the exact functions of <cmath> give its types and its bits") {
   check_lowered<float, float>(exact_functions, exact_functions);
   check_lowered<double, double>(exact_functions, exact_functions);
   check_lowered<std::int16_t, float>(exact_functions, exact_functions);
+  check_lowered<float, float>(further_functions, further_functions);
+  check_lowered<double, std::int16_t>(further_functions, further_functions);
+  check_lowered<std::int16_t, float>(further_functions, further_functions);
 }
 
 TEST_CASE_TEMPLATE("the functions whose form is weft's own follow the manual", T, float, double) {

@@ -57,12 +57,14 @@ constexpr auto variables = kernel<"variables">([](thread t, in<int> inputs, out<
   const auto old = found(i, 8);
   churn([&] { return found(i, 8); }, x);
   found(i, 9) = old;
+  found(i, 10) += [&] { return found(i, 10) = 10, x; }();  // the right side comes first
 });
 
 ints plain_variables(int x) {
   int churned = 500;
   churn([&]() -> int& { return churned; }, x);
-  return {x + 1, x + 7, 100, 200, churned, static_cast<std::int8_t>(x * 9), -3 * x / 4, (x & 6) != 0, churned, 500};
+  return {x + 1,      x + 7,        100,     200, churned, static_cast<std::int8_t>(x * 9),
+          -3 * x / 4, (x & 6) != 0, churned, 500, 10 + x};
 }
 
 constexpr auto branches = kernel<"branches">([](thread t, in<int> inputs, out<int, 2> found) {

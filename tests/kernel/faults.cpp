@@ -90,6 +90,28 @@ constexpr auto stranded = kernel<"stranded">([](thread t, in<int> a, in<int> ind
   found[t.global_id.x] = total + reached;
 });
 
+/// If `starts` is too short, the last group has about 2^64 trips to make, and then a step of zero.
+constexpr auto runaway = kernel<"runaway">([](thread t, in<std::uint64_t> starts, in<int> steps, out<int> found) {
+  auto total = t.var(0), step = t.var(1);
+  t.for_(0, 2, [&](auto turn) {
+    auto left = t.var(t.local_id.x + 1);
+    t.while_([&] { return left > 0; }, [&] { left -= step, ++total; });
+    t.barrier();
+    step = steps[turn];
+  });
+  t.for_(0, starts[t.group_id.x + 1] - starts[t.group_id.x], [&](auto) { total += 100, t.barrier(); });
+  found[t.global_id.x] = total;
+});
+
+/// The highest thread is the first to pass the end, and no barrier follows.
+constexpr auto sliding = kernel<"sliding">([](thread t, in<int> a, out<int> found) {
+  auto k = t.var(0), total = t.var(0);
+  t.barrier();
+  t.while_([&] { return k < 8; }, [&] { total += a[t.local_id.x + k], ++k; });
+  t.while_([&] { return a[k] != 9; }, [&] { ++k; });
+  found[t.local_id.x] = total + k;
+});
+
 constexpr auto early_and_late = kernel<"early_and_late">([](thread t, in<int> early, in<int> late, out<int> marks) {
   marks[early[t.global_id.x]] = 1;
   t.for_(0, late.size(), [&](auto) {
@@ -188,6 +210,19 @@ TEST_CASE("a fault leaves no thread at a barrier, and is not hidden by those tha
     CHECK_REFUSED(stranded(grid(120).group(40), ints{2}, indices, found), "index 5 ", "thread (79, 0, 0)");
     stranded(grid(40).group(40), ints{2}, indices, found);
     CHECK(found[39] == 50 + 5 * 2 + 40);
+  });
+}
+
+TEST_CASE("a loop whose bounds a fault has spoiled ends") {
+  using starts = std::vector<std::uint64_t>;
+  on_each_level([] {
+    ints found(8);
+    CHECK_REFUSED(runaway(grid(8).group(4), starts{0, 2}, ints{1, 1}, found), "index 2 ", "thread (4, 0, 0)");
+    CHECK_REFUSED(runaway(grid(4).group(4), starts{0, 2}, ints{}, found), "index 0 ", "thread (0, 0, 0)");
+    runaway(grid(8).group(4), starts{0, 2, 3}, ints{2, 2}, found);
+    CHECK(found == ints{202, 203, 205, 206, 102, 103, 105, 106});
+    CHECK_REFUSED(sliding(grid(4).group(4), ints(4), found), "index 4 ", "thread (0, 0, 0)");
+    CHECK_REFUSED(sliding(grid(4).group(4), ints(20), found), "index 20 ", "thread (0, 0, 0)");
   });
 }
 

@@ -18,6 +18,10 @@ constexpr auto offset = kernel<"offset">(
 template <class T>
 constexpr auto fill = kernel<"fill">([](thread t, out<T> to, arg<T> value) { to[t.global_id.x] = value; });
 
+constexpr auto halve = [](thread t, inout<float> x) { x[t.global_id.x] *= 0.5f; };
+[[maybe_unused]] constexpr auto exact_twin = kernel<"twin">(halve);
+[[maybe_unused]] constexpr auto fast_twin = kernel<"twin">(halve, weft::fast_math);
+
 constexpr auto guarded_wave = kernel<"guarded_wave">([](thread t, in<float> from, out<float> to) {
   const auto i = t.global_id.x;
   const auto x = if_else(i < from.size(), from[i], 0.0f);
@@ -120,6 +124,7 @@ TEST_CASE("the program's kernels are listed once each, and are found by name") {
 
   CHECK_REFUSED(weft::find_kernel("ofset"), "no kernel \"ofset\"", "offset");
   CHECK_REFUSED(weft::find_kernel("fill"), "fill(out<float>, arg<float>)", "fill(out<int32_t>, arg<int32_t>)");
+  CHECK_REFUSED(weft::find_kernel("twin"), "that of 2 kernels");
   CHECK_REFUSED(found(grid(2), from, to), "offset(in<int32_t>, out<int32_t>, arg<int32_t>) takes 3 arguments, not 2");
   CHECK_REFUSED(found(grid(2), std::vector<float>(2), to, 1), "argument 1", "range of float");
   CHECK_REFUSED(found(grid(2), from, from, 1), "argument 2", "a read-only range of int32_t");

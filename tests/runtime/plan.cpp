@@ -48,7 +48,8 @@ TEST_CASE("a plan gives its source with no device, and no captured value is in i
   CHECK(says(cuda, "__global__"));
   CHECK(says(cuda, "__shfl_sync"));
   CHECK(says(cuda, "wide<int, 4>"));
-  CHECK(says(opencl, "kernel void weft_sum("));
+  CHECK(says(opencl, "kernel void "));
+  CHECK(says(opencl, " weft_sum("));
   CHECK(says(opencl, "FP_CONTRACT OFF"));
   CHECK(!says(cuda + opencl, "123456"));
   CHECK(cuda == above(values, 7).plan(weft::sum()).source(weft::dialect::cuda));

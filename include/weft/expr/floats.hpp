@@ -1,7 +1,7 @@
 // The functions of <cmath> that classify a float, take it apart or put it together. All are exact.
 #pragma once
 
-#include <weft/expr/promotion.hpp>
+#include <weft/expr/operators.hpp>
 #include <weft/expr/words.hpp>
 #include <weft/ir/rules/arithmetic.hpp>
 #include <weft/ir/rules/floats.hpp>
@@ -31,6 +31,18 @@ constexpr auto isinf(const X& x) {
 template <detail::expr::operand X>
 constexpr auto isnormal(const X& x) {
   return detail::expr::apply<bool, detail::ir::is_normal>(x);
+}
+
+/// Whether either is NaN.
+template <detail::expr::operand A, detail::expr::operand B>
+constexpr auto isunordered(const A& a, const B& b) {
+  return weft::isnan(a) || weft::isnan(b);
+}
+
+/// `FP_NAN`, `FP_INFINITE`, `FP_ZERO`, `FP_SUBNORMAL` or `FP_NORMAL`.
+template <detail::expr::operand X>
+constexpr auto fpclassify(const X& x) {
+  return detail::expr::apply<int, detail::ir::class_of>(x);
 }
 
 /// Whether `x` has a minus sign, as -0 does.
@@ -85,6 +97,12 @@ constexpr auto ilogb(const X& x) {
 template <detail::expr::operand X, detail::expr::operand N>
 constexpr auto ldexp(const X& x, const N& n) {
   return detail::expr::on_words<detail::expr::real_type<X>, detail::ir::load_exponent, N>(x, n);
+}
+
+/// The same as `ldexp`.
+template <detail::expr::operand X, detail::expr::operand N>
+constexpr auto scalbn(const X& x, const N& n) {
+  return weft::ldexp(x, n);
 }
 
 /// A tuple of a fraction from 1/2 to below 1 in magnitude, and the `int` with which `ldexp` gives `x` back. For a zero,

@@ -4,6 +4,7 @@
 
 #include <weft/expr/floats.hpp>
 #include <weft/expr/promotion.hpp>
+#include <weft/expr/rounding.hpp>
 #include <weft/expr/shading.hpp>
 #include <weft/expr/words.hpp>
 #include <weft/ir/rules/arithmetic.hpp>
@@ -28,6 +29,12 @@ constexpr auto abs(const X& x) {
   return detail::expr::apply<detail::expr::promoted<X>, detail::ir::magnitude>(x);
 }
 
+/// The magnitude, as a float.
+template <detail::expr::operand X>
+constexpr auto fabs(const X& x) {
+  return detail::expr::apply<detail::expr::real_type<X>, detail::ir::magnitude>(x);
+}
+
 /// The lesser: NaN if either is NaN, and -0 before +0.
 template <detail::expr::operand A, detail::expr::operand B>
 constexpr auto min(const A& a, const B& b) {
@@ -44,18 +51,6 @@ constexpr auto max(const A& a, const B& b) {
 template <detail::expr::operand X, detail::expr::operand Low, detail::expr::operand High>
 constexpr auto clamp(const X& x, const Low& low, const High& high) {
   return weft::min(weft::max(x, low), high);
-}
-
-/// The nearest whole number; ties go away from zero.
-template <detail::expr::operand X>
-constexpr auto round(const X& x) {
-  return detail::expr::apply<detail::expr::real_type<X>, detail::ir::round_away>(x);
-}
-
-/// The nearest whole number; ties go to the even one.
-template <detail::expr::operand X>
-constexpr auto nearbyint(const X& x) {
-  return detail::expr::real_function<detail::opcode::nearest>(x);
 }
 
 /// `a * b + c`, rounded once.

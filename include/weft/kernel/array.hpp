@@ -10,6 +10,11 @@ constexpr void require_dimensions() {
   static_assert(Matches, "An array of one dimension is indexed a[i], and one of two a(row, column).");
 }
 
+template <bool IsAllowed>
+constexpr void require_no_array_assignment() {
+  static_assert(IsAllowed, "An array cannot be assigned or swapped; copy its elements, or use two rows of one array.");
+}
+
 template <bool IsOneOrTwo>
 constexpr void require_few_dimensions() {
   static_assert(IsOneOrTwo, "An array has one dimension or two; flatten the others into its index.");
@@ -38,6 +43,12 @@ class array {
   using value_type = T;
 
   constexpr explicit array(const layout& where) : where_(where) {}
+  constexpr array(const array&) = default;
+  /// It would rename the array during compilation, once, whatever branch or loop it is in.
+  constexpr void operator=(
+      const array& /*other*/) const {  // NOLINT(misc-unconventional-assign-operator, cert-oop54-cpp)
+    expr::refuse(&state(), require_no_array_assignment<never<T>>);
+  }
 
   /// Reads the element now, or stores to it if it is assigned to in place. An index out of bounds makes the launch
   /// throw.

@@ -49,7 +49,11 @@ class branch {
  public:
   constexpr branch(recording& state, ir::value condition, auto& body) : state_(state), condition_(condition) {
     ir::unary(opcode::begin_if, condition);
+    const std::size_t start = state.into.size();
     run_body(state, body);
+    std::size_t last = state.into.size() - 1;
+    while (kind_of(state.into.code()[last].op) != category::statement) --last;
+    if (last < start) state.note(mistake::empty_body);
     state.into.leaf(opcode::end, scalar::boolean);
   }
 

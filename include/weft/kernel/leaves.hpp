@@ -21,21 +21,25 @@ struct variables {
   recording& state;
   const ir::value* next;
 
-  /// Its node holds the variable's number.
+  /// Its node holds no value, so that it cannot be used as a plain `expression`.
   template <element T>
   struct leaf : expression<expr::recorded<T>> {
     constexpr leaf(variables& source, std::uint32_t /*offset*/)
-        : expression<expr::recorded<T>>{{&source.state, source.state.declare(*source.next++)}} {}
+        : expression<expr::recorded<T>>{{&source.state, ir::no_id}},
+          weft_number(source.state.declare(*source.next++)) {}
     constexpr leaf(const leaf& other)
-        : expression<expr::recorded<T>>{{other.node.owner, other.state().declare(other.read())}} {}
+        : expression<expr::recorded<T>>{{other.node.owner, ir::no_id}},
+          weft_number(other.state().declare(other.read())) {}
     leaf& operator=(const leaf&) = delete;
 
     [[nodiscard]] constexpr expr::recorded<T> weft_now() const { return {this->node.owner, read().index}; }
-    constexpr void weft_store(ir::value next_value) const { state().assign(this->node.index, next_value); }
+    constexpr void weft_store(ir::value next_value) const { state().assign(weft_number, next_value); }
 
    private:
     [[nodiscard]] constexpr recording& state() const { return recording::of(this->node.owner); }
-    [[nodiscard]] constexpr ir::value read() const { return state().read(this->node.index); }
+    [[nodiscard]] constexpr ir::value read() const { return state().read(weft_number); }
+
+    ir::id weft_number;
   };
 };
 

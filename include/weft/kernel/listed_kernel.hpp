@@ -71,7 +71,7 @@ struct detail::kernel_access {
         return x.function != nullptr && y.function != nullptr && x.function->name == y.function->name;
       return x.size == y.size && *x.type == *y.type && std::memcmp(x.address, y.address, x.size * x.type->size) == 0;
     };
-    return signature_of(a) == signature_of(b) &&
+    return signature_of(a) == signature_of(b) && a.mode == b.mode &&
            std::equal(a.code.begin(), a.code.end(), b.code.begin(), b.code.end()) &&
            std::equal(a.attachments.begin(), a.attachments.end(), b.attachments.begin(), b.attachments.end(), same);
   }

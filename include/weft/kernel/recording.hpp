@@ -14,6 +14,7 @@ enum class mistake : std::uint8_t {
   outside_loop,
   outside_scope,
   no_effect,
+  empty_body,
   field_index,
   shuffle_width,
   atomic_on_own_array,

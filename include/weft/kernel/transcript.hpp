@@ -73,6 +73,9 @@ constexpr void report() {
                 "the block, and assign to it inside.");
   static_assert(Found != mistake::no_effect,
                 "This kernel has no effect; store a result to a weft::out or weft::inout parameter.");
+  static_assert(Found != mistake::empty_body,
+                "This body of an if_ does nothing: a plain return leaves only its lambda, and a plain variable changes "
+                "during compilation; write t.return_(), and declare what changes with t.var.");
   static_assert(Found != mistake::field_index,
                 "A constant index is outside a record's array field; keep it below the field's size().");
   static_assert(Found != mistake::shuffle_width, "The width of a shuffle is 1, 2, 4, 8, 16 or 32.");

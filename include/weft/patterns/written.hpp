@@ -23,6 +23,7 @@ class written_kernel_fitter {
         target_(target),
         sliced_(sliced),
         mapped_(code.size()),
+        spoilable_(code.size()),
         threads_(code, ir::among::group) {
     const auto is_require = [](const ir::instruction& each) { return each.op == opcode::require; };
     first_require_ = static_cast<ir::id>(std::find_if(code.begin(), code.end(), is_require) - code.begin());
@@ -69,6 +70,7 @@ class written_kernel_fitter {
     const auto is_collective = [](const ir::instruction& each) { return ir::is_collective(each.op); };
     if (first_require_ == code_.size() || std::none_of(code_.begin(), code_.end(), is_collective)) return;
     faulted_.emplace(into.constant(false));
+    all_faulted_.emplace(into.constant(false));
     phase_.emplace(into.constant(0U));
     const value word = into.leaf(opcode::shared, scalar::u32, 1);
     first_fault_ = ir::place_in(word, into.constant(0));
@@ -76,26 +78,45 @@ class written_kernel_fitter {
     barrier();
   }
 
-  [[nodiscard]] bool may_run_away(ir::id loop) const { return faulted_ && threads_[loop].end > first_require_; }
+  [[nodiscard]] bool is_spoilable(const ir::instruction& each) const {
+    for (unsigned k = 0; k < arity_of(each.op); ++k)
+      if (spoilable_[each.operands[k]]) return true;
+    return each.op == opcode::fetch || each.op == opcode::read || each.op == opcode::pure_call ||
+           each.op == opcode::call || each.op == opcode::atomic || each.op == opcode::shuffle ||
+           (each.op == opcode::divide && code_[each.operands[1]].op != opcode::constant);
+  }
+
+  /// `loop` is the innermost open one. A loop around it brings it the faults that come later in the text.
+  [[nodiscard]] bool may_run_away(ir::id loop) const {
+    const auto has_fault = [&](ir::id block) {
+      return code_[block].op != opcode::begin_if && threads_[block].end > first_require_;
+    };
+    return faulted_ && (code_[loop].op == opcode::begin_loop || spoilable_[loop]) &&
+           std::any_of(open_.begin(), open_.end(), has_fault);
+  }
   [[nodiscard]] bool is_convergent(ir::id loop) const { return threads_.converges_at(loop) && !threads_[loop].parts; }
 
   value copy(ir::id i) {
     const ir::instruction& each = code_[i];
     const value a = mapped_[each.operands[0]], b = mapped_[each.operands[1]], c = mapped_[each.operands[2]];
+    spoilable_[i] = is_spoilable(each);
     if (opens_block(each.op)) open_block(i);
     if (each.op == opcode::end) close_block();
     if (phase_ && ir::is_collective(each.op)) phase_->set(phase_->get() + 1);
     switch (each.op) {
       case opcode::group_index:
       case opcode::global_index: return index(each.op, each.immediate);
-      case opcode::require: require(a, b, each.immediate); return {};
+      case opcode::require:
+        if (faulted_ && !threads_[each.operands[0]].varies && threads_.converges_at(i))
+          all_faulted_->set(all_faulted_->get() | !a);
+        require(a, b, each.immediate);
+        return {};
       case opcode::put: ir::when(guard_of(a), [&] { ir::put(unguarded(a), b); }); return {};
       case opcode::atomic: return atomic(ir::atomic_form::of(each), a, b, c);
       case opcode::loop_while:
         return ir::unary(each.op, may_run_away(open_.back()) ? a & !has_faulted(open_.back()) : a);
       case opcode::begin_for:
-        if (may_run_away(i) && !is_convergent(i) && !ir::is_constant(b))
-          return into.emit(each.op, each.type, a, ir::select(faulted_->get(), a, b), c);
+        if (may_run_away(i)) return into.emit(each.op, each.type, a, ir::select(has_faulted(i), a, b), c);
         [[fallthrough]];
       default: return ir::replay(into, each, mapped_.data());
     }
@@ -103,9 +124,7 @@ class written_kernel_fitter {
 
   void open_block(ir::id block) {
     open_.push_back(block);
-    const ir::instruction& each = code_[block];
-    const bool is_fixed = each.op == opcode::begin_for && ir::is_constant(mapped_[each.operands[1]]);
-    if (each.op == opcode::begin_if || is_fixed || !may_run_away(block) || is_convergent(block)) return;
+    if (code_[block].op == opcode::begin_if || !may_run_away(block) || is_convergent(block)) return;
     // What this thread has from the others is spoiled if one of them faulted before the last barrier.
     const value first = ir::atomic({ir::update::load, memory_scope::group}, first_fault_, into.constant(0U));
     const value is_spoiled = first < phase_->get();
@@ -123,13 +142,14 @@ class written_kernel_fitter {
       barrier();
   }
 
-  /// All threads must leave a loop together if they would have without the fault.
+  /// All threads must leave a loop together if they would have without the fault. Its bounds are the same for all, so
+  /// only a fault that they all had can have spoiled them, or one before the last barrier.
   value has_faulted(ir::id loop) {
     if (!is_convergent(loop)) return faulted_->get();
     barrier();
-    const value any = ir::fetch(first_fault_) != no_phase;
+    const value any = ir::fetch(first_fault_) < phase_->get();
     barrier();
-    return any;
+    return any | all_faulted_->get();
   }
 
   void require(value holds, value index, bits cause) {
@@ -167,13 +187,15 @@ class written_kernel_fitter {
   const machine& target_;
   bool sliced_;
   std::vector<value> mapped_;
+  std::vector<bool> spoilable_;  ///< whether a fault can change the value
   ir::divergence threads_;
   std::vector<ir::id> open_;
   ir::id first_require_ = 0;
   value thread_;
-  std::optional<ir::variable> faulted_;  ///< if a thread that faults must go on
-  std::optional<ir::variable> phase_;    ///< the collectives that it has passed
-  value first_fault_;                    ///< in shared memory: the phase of the group's first fault
+  std::optional<ir::variable> faulted_;      ///< if a thread that faults must go on
+  std::optional<ir::variable> all_faulted_;  ///< a check failed that is the same for the whole group
+  std::optional<ir::variable> phase_;        ///< the collectives that it has passed
+  value first_fault_;                        ///< in shared memory: the phase of the group's first fault
 };
 
 inline ir::kernel fit(const ir::written_kernel& written, std::string name, const machine& target, bool sliced = false) {

@@ -37,6 +37,13 @@ constexpr value is_normal(scalar /*type*/, value x) {
   return (x >= math::least_normal.of(x.type)) & (x < math::infinite);
 }
 
+constexpr value class_of(scalar type, value x) {
+  const value size = absolute(classified(x));
+  const value small = select(size == 0, x.owner->constant(FP_ZERO), FP_SUBNORMAL);
+  const value large = select(size == size, x.owner->constant(FP_INFINITE), FP_NAN);
+  return select(is_normal(type, x), FP_NORMAL, select(size < 1, small, large));
+}
+
 constexpr value has_sign_bit(scalar /*type*/, value x) {
   x = classified(x);
   return reinterpret(signed_type(x.type), x) < 0;
