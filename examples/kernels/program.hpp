@@ -10,7 +10,8 @@ namespace example {
 /// Prints what `body` throws, and gives the exit status: 0 if it returned true.
 int run(auto body) {
   try {
-    std::cout << "on " << weft::default_device().description() << '\n';
+    const weft::device device = weft::default_device();
+    std::cout << "on " << device.description() << '\n';
     return body() ? 0 : 1;
   } catch (const std::exception& failure) {
     std::cerr << failure.what() << '\n';

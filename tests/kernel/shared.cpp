@@ -131,7 +131,9 @@ std::vector<std::int64_t> plain_totals(std::span<const int> group, std::size_t r
 
 constexpr auto late_sums = kernel<"late_sums">(
     [](thread t, inout<float> values) {
-      const auto x = values[t.global_id.x], square = x * x, triple = x * 3.0f;
+      const auto x = values[t.global_id.x];
+      const auto square = x * x;
+      const auto triple = x * 3.0f;
       t.barrier();
       values[t.global_id.x] = (square + 1.0f) * (100.0f - triple);
     },
