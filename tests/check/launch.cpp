@@ -52,7 +52,8 @@ TEST_CASE("the interpreter reaches records, tables, own arrays and functions" * 
   std::vector<sample> all{{1, 10, 9, {}}, {2, 20, 9, {}}, {}, {3, 30, 9, {}}, {4, 40, 9, {}}};
   CHECK(kernel.interpret(grid(2, 2).group(2, 1), weft::matrix(all, 2, 2, 3), 2).races.empty());
   CHECK(std::array{all[0].weight, all[1].weight, all[3].weight, all[4].weight} == std::array{24.0, 14.0, 44.0, 34.0});
-  CHECK(std::array{all[0].counts[0], all[1].counts[1], all[3].counts[0], all[4].counts[1]} == std::array{201, 32, 503, 74});
+  CHECK(std::array{all[0].counts[0], all[1].counts[1], all[3].counts[0], all[4].counts[1]} ==
+        std::array{201, 32, 503, 74});
   CHECK(std::array{all[4].unlisted, all[4].counts[0]} == std::array{9, 0});
 }
 

@@ -83,9 +83,7 @@ TEST_CASE("the last group to finish may read what the others released") {
       is_last[0] = before == groups - 1;
     });
     t.barrier();
-    t.if_(is_last[0] && t.local_id.x == 1, [&] {
-      t.for_(0, t.grid_size.x, [&](auto k) { done[1] += parts[k]; });
-    });
+    t.if_(is_last[0] && t.local_id.x == 1, [&] { t.for_(0, t.grid_size.x, [&](auto k) { done[1] += parts[k]; }); });
   }));
   std::vector<int> parts(400), done(2);
   const auto run = [&](int fences) { return kernel.validate(grid(400).group(8), parts, done, fences); };

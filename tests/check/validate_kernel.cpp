@@ -187,5 +187,6 @@ TEST_CASE("validate warns of overflow in the user's signed arithmetic, and of no
   }
   CHECK(to_string(run(1, 1).issues.at(0)) ==
         "warning: signed overflow: -2147483648 - 1 does not fit int32_t and wraps to 2147483647, at thread (0, 0, 0)");
-  for (const int mode : {1, 7, 8, 9}) CHECK(to_string(run(mode, -1)) == "the kernel trial: ok; ran on the interpreter\n");
+  for (const int mode : {1, 7, 8, 9})
+    CHECK(to_string(run(mode, -1)) == "the kernel trial: ok; ran on the interpreter\n");
 }

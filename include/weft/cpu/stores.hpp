@@ -129,7 +129,8 @@ class staged_store {
 };
 
 /// Runs a loop that stores rows, and gives their number.
-WEFT_OUTLINE inline std::uint64_t run_stores(const loop& code, bool filters, sources& from, const ir::frame& frame, bits* results) {
+WEFT_OUTLINE inline std::uint64_t run_stores(const loop& code, bool filters, sources& from, const ir::frame& frame,
+                                             bits* results) {
   if (filters || frame.sink != nullptr) return staged_store(code, from, frame).run(results);
   store_in_place(code, from, frame, results);
   return frame.rows;
