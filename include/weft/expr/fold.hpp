@@ -141,7 +141,8 @@ namespace weft {
 /// result is used, and only on the rows that use it.
 template <detail::expr::operand First, detail::expr::operand Limit, class State, class Body>
   requires(!detail::expr::kernel_fold<First, Limit, State, Body>)
-constexpr auto fold(const First& first, const Limit& limit, const State& initial, Body body) {
+constexpr auto fold(const First& first, const Limit& limit, const State& initial,
+                    Body body) {  // NOLINT(performance-unnecessary-value-param): it may be mutable
   using namespace detail::expr;
   constexpr fold_mistake found = check_fold<State, arithmetic_type<First, Limit>, Body>();
   static_cast<void>(&report_fold<found>);

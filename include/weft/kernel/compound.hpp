@@ -18,7 +18,7 @@ constexpr weft_object<values, T> current(const weft_object<elements<true>, T>& t
 
 template <class Target>
 constexpr const Target& current(const Target& target) {
-  return target;
+  return target;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the caller's expression
 }
 }  // namespace weft::detail::simt
 

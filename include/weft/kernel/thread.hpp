@@ -114,7 +114,7 @@ class thread : public detail::simt::control {
 
   /// Calls an external function, with arguments that convert as in an assignment.
   template <class Result, class... Parameters, class... Arguments>
-  constexpr auto call(const external<Result(Parameters...)>& function,
+  constexpr auto call(const external<Result(Parameters...)>& function,  // NOLINT(modernize-use-nodiscard)
                       [[maybe_unused]] const Arguments&... arguments) const {
     using namespace detail;
     using type = std::conditional_t<std::is_void_v<Result>, int, Result>;

@@ -62,7 +62,7 @@ array_ref readable(T&& given) {
     return array;
   } else {
     std::vector<std::conditional_t<std::same_as<type, bool>, std::uint8_t, type>> copy;
-    for (const type& each : given) copy.push_back(static_cast<typename decltype(copy)::value_type>(each));
+    for (const type each : given) copy.push_back(static_cast<typename decltype(copy)::value_type>(each));
     return readable(std::move(copy));
   }
 }

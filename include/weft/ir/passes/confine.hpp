@@ -93,7 +93,7 @@ class loop_confiner {
     return first | (condition.may_fail & no);
   }
 
-  constexpr void want(id i, value rows, value condition) {
+  constexpr void want(id i, value rows, value condition) {  // NOLINT(readability-make-member-function-const)
     cell& own = cells_.at[i];
     if (own.follows) own.wanted = own.wanted.owner == nullptr ? rows & condition : own.wanted | (rows & condition);
   }
