@@ -29,6 +29,20 @@ TEST_CASE("OpenCL options never loosen the float rules") {
   }
 }
 
+TEST_CASE("two builds of one kernel never share a folder of PoCL's") {
+  using namespace driver_contract;
+  bool checked = false;
+  for (const auto& device : found().drivers) {
+    if (!says(device->facts().description, "Portable Computing Language")) continue;
+    const weft::detail::kernel_source source{"kernel void work(global int* x) { *x = 1; }", "work", false};
+    // After weft's checksum, a binary starts with facts about the device and the name of its folder.
+    const auto folder = [&] { return device->compile(source).substr(weft::detail::digest_size, 72); };
+    CHECK(folder() != folder());
+    checked = true;
+  }
+  if (!checked) MESSAGE("skipped: there is no PoCL device");
+}
+
 // Only the next test runs this one, as the whole of a process.
 TEST_CASE("first OpenCL launch, then exit" * doctest::skip()) {
   using namespace driver_contract;

@@ -54,9 +54,13 @@ class function_printer {
     const bool may_overflow = each.op == opcode::negate || each.op == opcode::add || each.op == opcode::subtract ||
                               each.op == opcode::multiply || each.op == opcode::shift_left;
     if (!may_overflow || !is_signed(each.type)) return common;
-    // Signed overflow is undefined in both languages. One unsigned operand makes the operation wrap.
-    return concat("($T)(", common.insert(common.find('$'), concat("(", target_.name_of(unsigned_type(each.type)), ")")),
-                  ")");
+    // Signed overflow is undefined in both languages. One unsigned operand makes the operation wrap, but nvcc warns if
+    // that changes a literal's sign.
+    const std::string cast = concat("(", target_.name_of(unsigned_type(each.type)), ")");
+    if (each.op != opcode::negate && is_literal(each.operands[1]) &&
+        code_[each.operands[1]].immediate > highest(each.type))
+      common.insert(common.find("$1"), cast);
+    return concat("($T)(", common.insert(common.find('$'), cast), ")");
   }
 
   [[nodiscard]] bool is_literal(ir::id i) const { return code_[i].op == opcode::constant; }

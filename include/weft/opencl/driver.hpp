@@ -11,6 +11,7 @@
 #include <weft/runtime/launch_limits.hpp>
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -73,7 +74,7 @@ class WEFT_SHARED driver final : public detail::driver {
   std::string compile(const kernel_source& source) override {
     return building([&] {
       const cl::Program program(context_, source.text);
-      build(program, source);
+      build(program, source, own_folder());
       const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
       return seal(std::string(binary.begin(), binary.end()));
     });
@@ -171,9 +172,16 @@ class WEFT_SHARED driver final : public detail::driver {
     lifetime::watch(queue_);
   }
 
-  void build(const cl::Program& program, const kernel_source& source) const {
+  /// PoCL builds in a folder named after the source and the options, and removes a file there before it writes it
+  /// again. Two processes that build the same kernel then abort, so each build gets an option that no other has.
+  [[nodiscard]] std::string own_folder() const {
+    if (!facts_.description.ends_with("(Portable Computing Language)")) return {};
+    return concat(" -DWEFT_BUILT_AT=", std::chrono::system_clock::now().time_since_epoch().count());
+  }
+
+  void build(const cl::Program& program, const kernel_source& source, const std::string& more_options = {}) const {
     try {
-      program.build({device_}, options(source).c_str());
+      program.build({device_}, (options(source) + more_options).c_str());
     } catch (const cl::BuildError& failure) {
       fail("kernel ", source.entry, " did not build for ", facts_.description, ": ", describe(failure), "\n",
            program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
