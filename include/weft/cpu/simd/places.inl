@@ -133,10 +133,10 @@ WEFT_OUTLINE void put_by_lane(Pack values, bits address, Indices indices, bits s
 }
 
 template <class D, std::size_t... K, class T, std::size_t Rows, access How, class Indices>
-WEFT_INLINE void fetch(vectors<D, K...>& out, const lane_places<T, Rows, How, Indices>& from) {
+WEFT_INLINE void fetch(vectors<D, K...>& out, const lane_places<T, Rows, How, Indices>& from, bool distant) {
   constexpr bool gathers = How.lanes > spread::run && How.stride == sizeof(T);
   if (from.is_whole_run()) [[likely]] {
-    if constexpr (How.leads) prefetch_after<sizeof(out)>(from.at(0));
+    if constexpr (How.leads) prefetch_after<sizeof(out)>(from.at(0), distant);
     load(out, from.at(from.first_index()));
   } else if constexpr (How.lanes == spread::run && masks_memory<T>) {
     ((out.at[K] = hn::MaskedLoad(mask_of<K>(D{}, from.set), D{}, from.at(K * hn::MaxLanes(D{})))), ...);

@@ -191,7 +191,7 @@ struct statements {
     if constexpr (self.op == opcode::fetch && how.lanes == spread::single) {
       broadcast(get<Index>(r), single<self.operands[0]>());
     } else if constexpr (self.op == opcode::fetch) {
-      fetch(get<Index>(r), lanes);
+      fetch(get<Index>(r), lanes, inputs.streaming);
     } else if constexpr (self.op == opcode::put) {
       put(get<self.operands[1]>(r), lanes, inputs.streaming);
     } else {

@@ -76,8 +76,9 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
                          [[maybe_unused]] void* const* outputs, bits* results) {
     leaves<Code> inputs(from, ids<Code::uniforms>{}, ids<Code::arrays>{});
     ((inputs.array[Columns] += first * size_at<Columns>), ...);
-    if constexpr (prefetches && !Ragged)
-      if (from.distant) (prefetch_pages(inputs.array[Columns], count * size_at<Columns>), ...);
+    [[maybe_unused]] const bool distant = from.distant;
+    if constexpr (always_prefetches && !Ragged)
+      if (distant) (prefetch_pages(inputs.array[Columns], count * size_at<Columns>), ...);
     [[maybe_unused]] void* const targets[] = {outputs[Code::at[Stores].immediate]..., nullptr};
     [[maybe_unused]] const bool streaming = from.streaming;
 
@@ -101,7 +102,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
           }
         }
         if constexpr (!Ragged || Code::form.heavy())
-          (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns]), ...);
+          (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns], distant), ...);
         registers<Code, Rows> r;
         evaluate_all<Code>(r, context, steps{});
         (add_floats<Code, FloatSums>(get<FloatSums>(totals), r, context), ...);
