@@ -41,6 +41,7 @@ struct kernel_shape {
   bool is_kept[Size] = {};
   bool has_barrier = false;
   bool has_loop = false;
+  bool has_double = false;
   std::size_t length = 0;       ///< about how many vector instructions it has
   std::size_t thread_cost = 1;  ///< bytes of vector work, with a guess at how often loops repeat
   std::size_t slots = 0, arrays = 0;
@@ -53,9 +54,10 @@ struct kernel_shape {
   }
 
   /// The threads in a vector. More vectors hide more latency, until they run out of registers or, in a loop, wait
-  /// for each other. Groups are often only 16 wide.
+  /// for each other. AVX-512 has twice the registers. Groups are often only 16 wide.
   [[nodiscard]] constexpr std::size_t lanes(std::size_t vector_bytes, bool tuned, duty serves) const {
-    const std::size_t vectors = !tuned || serves == duty::edges || length > 256 ? 1 : has_loop || length > 48 ? 2 : 4;
+    const bool has_room = has_loop ? vector_bytes == widest_vector && length <= 128 && !has_double : length <= 48;
+    const std::size_t vectors = !tuned || serves == duty::edges || length > 256 ? 1 : has_room ? 4 : 2;
     const std::size_t all = vectors * vector_bytes / word_size;
     return serves == duty::groups && all > 16 ? 16 : all;
   }
@@ -100,7 +102,8 @@ struct kernel_shape {
   }
 
   constexpr void find_registers(const ir::instruction* code) {
-    const bool mostly_double = ir::uses_type({code, Size}, scalar::f64) && !ir::uses_type({code, Size}, scalar::f32);
+    has_double = ir::uses_type({code, Size}, scalar::f64);
+    const bool mostly_double = has_double && !ir::uses_type({code, Size}, scalar::f32);
     for (ir::id i = 0; i < Size; ++i) {
       const ir::instruction& each = code[i];
       const bool is_statement = kind_of(each.op) == category::statement;

@@ -40,7 +40,7 @@ class launch_schedule {
     for (std::size_t d = 0; d < 3; ++d) counts_[d] = ((d == 0 ? lead_ : 0) + frame.grid[d] - 1) / size_[d] + 1;
     boxes_ = bits{counts_[0]} * counts_[1] * counts_[2];
     workers_ = static_cast<unsigned>(std::min<bits>(workers_, boxes_));
-    batch_ = std::clamp<bits>(boxes_ / (bits{workers_} * shares), 1, 256);
+    if (workers_ > 1) batch_ = std::clamp<bits>(boxes_ / (bits{workers_} * shares), 1, 256);
   }
 
   /// Passes on what an external function throws.
@@ -69,8 +69,10 @@ class launch_schedule {
     try {
       const ieee_mode mode;
       const std::vector<line> room = lay_out(threads);
-      for (bits first = next_.fetch_add(batch_); first < boxes_; first = next_.fetch_add(batch_))
-        if (!run_boxes(threads, first, std::min(first + batch_, boxes_))) break;
+      if (workers_ == 1) run_boxes(threads, 0, boxes_);
+      else
+        for (bits first = next_.fetch_add(batch_); first < boxes_; first = next_.fetch_add(batch_))
+          if (!run_boxes(threads, first, std::min(first + batch_, boxes_))) break;
     } catch (...) {
       const std::lock_guard lock(mutex_);
       thrown_ = std::current_exception();

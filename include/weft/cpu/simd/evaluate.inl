@@ -177,6 +177,9 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
     constexpr std::size_t rows = std::remove_cvref_t<decltype(get<a>(r))>::rows;
     apply<op>(out, widened<Code, a, lane_size, rows>(context.inputs),
               widened<Code, b, lane_size, rows>(context.inputs));
+  } else if constexpr (op == opcode::bit_and && self.type == scalar::boolean &&
+                       (first.op == opcode::read || second.op == opcode::read)) {
+    narrow_variable(out, get<a>(r), get<b>(r));
   } else if constexpr (arity_of(op) == 1) {
     apply<op>(out, get<a>(r));
   } else {

@@ -71,6 +71,15 @@ WEFT_INLINE void apply(masks<D, K...>& out, const A& a, const B& b) {
   }
 }
 
+/// `a && b` where one is a variable. With `both`, GCC would carry an AVX-512 mask round a loop in an integer register.
+template <class D, std::size_t... K>
+WEFT_INLINE void narrow_variable(masks<D, K...>& out, const auto& a, const auto& b) {
+  masks<D, K...> x, y;
+  convert(x, a);
+  convert(y, b);
+  ((out.at[K] = hn::And(x.at[K], y.at[K])), ...);
+}
+
 template <opcode Op, class D, std::size_t... K>
 WEFT_INLINE void apply(masks<D, K...>& out, const auto& a) {
   convert(out, a);
