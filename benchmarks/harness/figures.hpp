@@ -7,6 +7,7 @@
 
 #include "harness/results.hpp"
 #include "harness/suite.hpp"
+#include "workloads.hpp"
 
 namespace bench {
 struct compared_workload {
@@ -41,7 +42,7 @@ inline double mean_lead(const results& measured, footprint size) {
 }
 
 inline double device_lead(const results& measured, const char* device, const char* workload, const char* peer,
-                          footprint size = out_of_cache) {
+                          footprint size = out_of_cache()) {
   return measured.seconds(path(device, workload, size.name, peer)) /
          measured.seconds(path(device, workload, size.name, "weft"));
 }

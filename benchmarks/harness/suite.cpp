@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <stdexcept>
@@ -9,6 +10,7 @@
 
 #include "harness/allocations.hpp"
 #include "harness/timing.hpp"
+#include "workloads.hpp"
 
 namespace bench {
 namespace {
@@ -25,7 +27,7 @@ const contender<Work>& weft_on_cpu() {
 
 template <workload Work>
 void add_timing(const std::string& name, const contender<Work>& who, std::size_t rows, threading mode) {
-  const bool is_long = rows * Work::bytes_per_row > out_of_cache.bytes / 2;
+  const bool is_long = rows * Work::bytes_per_row > out_of_cache().bytes / 2;
   add_contender(name, who, rows, mode)->MinTime(is_long ? seconds_per_long_repetition : seconds_per_repetition);
 }
 
@@ -97,6 +99,13 @@ void add_compile_time(const std::string& file) {
       ->Repetitions(repetitions);
 }
 }  // namespace
+
+footprint out_of_cache() {
+  std::size_t bytes = 240'000'000;
+  for (const auto& cache : benchmark::CPUInfo::Get().caches)
+    bytes = std::max(bytes, 2 * static_cast<std::size_t>(cache.size));
+  return {"out_of_cache", bytes};
+}
 
 void register_suite() {
   for_each_workload([]<workload Work> { add_comparison<Work>(); });

@@ -10,8 +10,6 @@
 #include <cstddef>
 #include <string>
 
-#include "workloads.hpp"
-
 namespace benchmark {
 class State;
 }
@@ -24,16 +22,17 @@ struct footprint {
 };
 
 inline constexpr footprint in_cache{"in_cache", 256 << 10};  // half of a small second-level cache
-inline constexpr footprint out_of_cache{"out_of_cache", 240'000'000};
+
+/// 240 MB, or twice the CPU's largest cache if that is more.
+footprint out_of_cache();
 
 /// A GPU reads 240 MB in the time of a few launches, so it is given more.
 inline footprint far_out_of_cache(const std::string& device) {
-  return {out_of_cache.name, out_of_cache.bytes * (device == "cuda" ? 4 : 1)};
+  return device == "cuda" ? footprint{out_of_cache().name, 960'000'000} : out_of_cache();
 }
 
 inline constexpr std::size_t sweep_first_rows = 1 << 10, sweep_last_rows = 1 << 22;
-inline constexpr std::array<std::size_t, 2> extra_memory_rows{sweep_last_rows,
-                                                              out_of_cache.bytes / filter_map_sum::bytes_per_row};
+inline constexpr std::array<std::size_t, 2> extra_memory_rows{sweep_last_rows, 60'000'000};
 
 /// Long enough to hide the start of a thread.
 inline constexpr std::size_t scaling_rows = 1 << 20;

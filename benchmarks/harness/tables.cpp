@@ -58,7 +58,7 @@ void print_opencl(const results& measured) {
   table peers("OpenCL: filter-map-sum",
               "The data is already on the device. A ratio is weft's speed over Boost.Compute's.",
               {"input", "weft", "`copy_if`, `transform`, `reduce`", "hand-masked `transform_reduce`"});
-  for (const footprint size : {in_cache, out_of_cache})
+  for (const footprint size : {in_cache, out_of_cache()})
     peers.add({amount(size), duration(measured.seconds(path("opencl", filter_map_sum::name, size.name, "weft"))),
                times(device_lead(measured, "opencl", filter_map_sum::name, "composed", size)),
                times(device_lead(measured, "opencl", filter_map_sum::name, "masked", size))});
@@ -134,7 +134,7 @@ void print_costs(const results& measured) {
 
 void print_tables(const results& measured) {
   print_peers(measured, "One thread, in cache", in_cache);
-  print_peers(measured, "One thread, out of cache", out_of_cache);
+  print_peers(measured, "One thread, out of cache", out_of_cache());
   print_bandwidth(measured);
   print_sweep(measured, "filter-map-sum", filter_map_sum::name);
   print_sweep(measured, "Black-Scholes, `fast_math`", black_scholes::name);

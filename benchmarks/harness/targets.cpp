@@ -59,7 +59,7 @@ void score_speed(scorecard& card, const results& measured) {
   lowest against_peers, against_baselines;
   for (const compared_workload& each : compared_workloads) {
     against_peers.include(lead(measured, each.name, in_cache), each.title + std::string(", in cache"));
-    against_peers.include(lead(measured, each.name, out_of_cache), each.title + std::string(", out of cache"));
+    against_peers.include(lead(measured, each.name, out_of_cache()), each.title + std::string(", out of cache"));
     if (each.baseline != nullptr)
       against_baselines.include(bandwidth_share(measured, "cpu", each.name, each.baseline), each.title);
   }
