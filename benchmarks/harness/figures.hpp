@@ -50,7 +50,7 @@ inline double device_lead(const results& measured, const char* device, const cha
 /// Bytes a second out of cache, for one library or for the fastest.
 inline double bandwidth(const results& measured, const char* device, const char* workload,
                         const char* library = nullptr) {
-  const footprint size = far_out_of_cache(device);
+  const footprint size = out_of_cache(device);
   const std::string all = path(device, workload, size.name);
   return static_cast<double>(size.bytes) / measured.seconds(library != nullptr ? path(all, library) : all);
 }

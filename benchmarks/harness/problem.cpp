@@ -27,11 +27,18 @@ option_prices reference_prices(double spot, double strike, double years) {
   const double d1 = std::log(spot / discounted) / spread + spread / 2, d2 = d1 - spread;
   return {spot * cdf(d1) - discounted * cdf(d2), discounted * cdf(-d2) - spot * cdf(-d1)};
 }
+
+/// Terms spread evenly from 0 to a power of two are rounded without bias, so even one float accumulator passes. It
+/// would stop growing after 2^26 rows, so the terms double every 2^25.
+auto summable_reals() {
+  return [next = reals(1, -1, 1), row = std::size_t{0}]() mutable {
+    return std::ldexp(next(), static_cast<int>(row++ >> 25));
+  };
+}
 }  // namespace
 
-// Terms spread evenly from 0 to a power of two are rounded without bias, so even one float accumulator passes.
 template <>
-problem<filter_map_sum>::problem(std::size_t rows) : work{storage.generate(rows, reals(1, -1, 1)), 0, 2} {
+problem<filter_map_sum>::problem(std::size_t rows) : work{storage.generate(rows, summable_reals()), 0, 2} {
   long double sum = 0;
   for (const float x : work.x) sum += x > work.threshold ? x * work.factor : 0;
   verify = [=](float got) { expect_sum(got, sum, rows); };

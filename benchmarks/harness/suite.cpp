@@ -14,6 +14,8 @@
 
 namespace bench {
 namespace {
+constexpr std::size_t large_bytes = 240'000'000;
+
 void for_each_workload(auto action) {
   [&]<workload... Work>(Work...) { (action.template operator()<Work>(), ...); }(
       filter_map_sum{}, filter_into{}, triad{}, aggregates{}, q6{}, black_scholes{}, plain_read{}, plain_copy{});
@@ -27,7 +29,7 @@ const contender<Work>& weft_on_cpu() {
 
 template <workload Work>
 void add_timing(const std::string& name, const contender<Work>& who, std::size_t rows, threading mode) {
-  const bool is_long = rows * Work::bytes_per_row > out_of_cache().bytes / 2;
+  const bool is_long = rows * Work::bytes_per_row > large_bytes / 2;
   add_contender(name, who, rows, mode)->MinTime(is_long ? seconds_per_long_repetition : seconds_per_repetition);
 }
 
@@ -35,7 +37,7 @@ template <workload Work>
 void add_comparison() {
   for (const contender<Work>& who : contenders<Work>())
     if (describe(who.device))
-      for (const footprint size : {in_cache, far_out_of_cache(who.device)})
+      for (const footprint size : {in_cache, out_of_cache(who.device)})
         add_timing(path(who.device, Work::name, size.name, who.name), who, size.bytes / Work::bytes_per_row,
                    one_thread);
 }
@@ -100,8 +102,8 @@ void add_compile_time(const std::string& file) {
 }
 }  // namespace
 
-footprint out_of_cache() {
-  std::size_t bytes = 240'000'000;
+footprint out_of_cache(const std::string& device) {
+  std::size_t bytes = large_bytes * (device == "cuda" ? 4 : 1);  // a GPU reads 240 MB in the time of a few launches
   for (const auto& cache : benchmark::CPUInfo::Get().caches)
     bytes = std::max(bytes, 2 * static_cast<std::size_t>(cache.size));
   return {"out_of_cache", bytes};

@@ -23,13 +23,8 @@ struct footprint {
 
 inline constexpr footprint in_cache{"in_cache", 256 << 10};  // half of a small second-level cache
 
-/// 240 MB, or twice the CPU's largest cache if that is more.
-footprint out_of_cache();
-
-/// A GPU reads 240 MB in the time of a few launches, so it is given more.
-inline footprint far_out_of_cache(const std::string& device) {
-  return device == "cuda" ? footprint{out_of_cache().name, 960'000'000} : out_of_cache();
-}
+/// At least 240 MB, and twice the CPU's largest cache.
+footprint out_of_cache(const std::string& device = "cpu");
 
 inline constexpr std::size_t sweep_first_rows = 1 << 10, sweep_last_rows = 1 << 22;
 inline constexpr std::array<std::size_t, 2> extra_memory_rows{sweep_last_rows, 60'000'000};

@@ -70,7 +70,7 @@ void print_cuda(const results& measured) {
               "The data is already on the GPU. A ratio is weft's speed over the peer's; the masked peer is the faster "
               "of Thrust and CUB.",
               {"workload", "time", "Thrust `copy_if`, `reduce`", "hand-masked `transform_reduce`", "CUB select"});
-  for (const footprint size : {in_cache, far_out_of_cache("cuda")}) {
+  for (const footprint size : {in_cache, out_of_cache("cuda")}) {
     const auto add = [&](const std::string& label, const char* workload, const char* library) {
       table::row cells{label + ", " + amount(size),
                        duration(measured.seconds(path("cuda", workload, size.name, library)))};
