@@ -52,7 +52,7 @@ class backend {
     bits uniforms[code::form.computes_uniforms ? code::size : 1];
     sources from;
 
-    explicit prepared(const ir::frame& frame) : from{frame.scalars, uniforms, frame.arrays, frame.rows >= 1 << 20} {
+    explicit prepared(const ir::frame& frame) : from{frame.scalars, uniforms, frame.arrays, frame.rows} {
       if constexpr (code::form.computes_uniforms) compute_uniforms(code::view, frame.scalars, uniforms);
     }
   };

@@ -103,7 +103,9 @@ class schedule {
       return;
     }
     const std::uint64_t half = std::bit_floor(count - 1);
-    tree(first, half, outputs, results, last_needed);
+    sources leading = from_;
+    leading.followed = true;
+    schedule(code_, leading).tree(first, half, outputs, results, last_needed);
     if (halted(results) || last_needed.load(std::memory_order_relaxed) < first) return;
     bits rest[ir::most_results];
     tree(first + half, count - half, outputs, rest, last_needed);

@@ -12,7 +12,8 @@ struct sources {
   const bits* scalars = nullptr;
   const bits* uniforms = nullptr;  ///< by instruction; set only if the table computes any
   const void* const* arrays = nullptr;
-  bool distant = false;    ///< the columns are too long to be in the cache
+  std::uint64_t rows = 0;  ///< in the whole run, which tells whether the columns can be in the cache
+  bool followed = false;   ///< the same thread takes the next chunk
   bool streaming = false;  ///< stores bypass the cache; the outputs of a whole range are then aligned to 64 bytes
 };
 

@@ -1,24 +1,4 @@
-// Prefetches, loads that widen, gathers, and the two kinds of store.
-
-/// With AVX2, on a Zen 3, prefetching 1 KiB ahead gained about 10% both in the second-level cache and out of all of
-/// them. With AVX-512 it lost up to 40% on a Zen 4, and on a Zen 5 it gains only out of cache: 25% at 4 KiB ahead.
-inline constexpr bool always_prefetches = HWY_TARGET != HWY_AVX3;
-
-/// Asks for `Bytes` bytes some way after `place`, which need not exist. `distant` says that they are out of cache.
-template <std::size_t Bytes>
-WEFT_INLINE void prefetch_after(const void* place, bool distant = false) {
-  if (always_prefetches || distant) {
-    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(place) + (always_prefetches ? 1024 : 4096);
-#pragma GCC unroll 8
-    for (std::size_t offset = 0; offset < Bytes; offset += cache_line)
-      WEFT_PREFETCH(reinterpret_cast<const void*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
-  }
-}
-
-/// Starts translating the addresses of a range's pages, all at once. The hardware's prefetching stops at each page.
-WEFT_INLINE void prefetch_pages(const char* start, std::size_t bytes) {
-  for (std::size_t offset = 0; offset < bytes; offset += 4096) WEFT_PREFETCH(start + offset);
-}
+// Loads that widen, gathers, and the two kinds of store.
 
 /// Widening straight from memory saves the shuffles that would split a loaded vector.
 template <class From, class D, std::size_t... K>

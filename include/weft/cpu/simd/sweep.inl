@@ -69,6 +69,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
   using steps = ids<Code::row_steps>;
   using accumulators = file<slot<Aggregates, typename decltype(accumulator_for<Code, Aggregates, Rows>())::type>...>;
   static constexpr std::size_t block_rows = Code::form.block_rows();
+  static constexpr bool may_split = splits_streams && !Ragged && sizeof...(Columns) == 1 && sizeof...(Stores) == 0;
   template <ir::id Index>
   static constexpr std::size_t size_at = Code::form.lane_size[Index];
 
@@ -76,9 +77,8 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
                          [[maybe_unused]] void* const* outputs, bits* results) {
     leaves<Code> inputs(from, ids<Code::uniforms>{}, ids<Code::arrays>{});
     ((inputs.array[Columns] += first * size_at<Columns>), ...);
-    [[maybe_unused]] const bool distant = from.distant;
-    if constexpr (always_prefetches && !Ragged)
-      if (distant) (prefetch_pages(inputs.array[Columns], count * size_at<Columns>), ...);
+    [[maybe_unused]] const bool distant = from.rows >= 1 << 20;
+    const bool split = may_split && from.followed && ((from.rows >= split_stream_bytes / size_at<Columns>) && ...);
     [[maybe_unused]] void* const targets[] = {outputs[Code::at[Stores].immediate]..., nullptr};
     [[maybe_unused]] const bool streaming = from.streaming;
 
@@ -101,8 +101,14 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
              ...);
           }
         }
-        if constexpr (!Ragged || Code::form.heavy())
+        if (split) [[unlikely]] {
+          if constexpr (may_split)
+            (prefetch_split<Rows * size_at<Columns>, Code::form.chunk_rows() * size_at<Columns>>(
+                 inputs.array[Columns], done * size_at<Columns>),
+             ...);
+        } else if constexpr (!Ragged || Code::form.heavy()) {
           (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns], distant), ...);
+        }
         registers<Code, Rows> r;
         evaluate_all<Code>(r, context, steps{});
         (add_floats<Code, FloatSums>(get<FloatSums>(totals), r, context), ...);
