@@ -84,8 +84,8 @@ WEFT_INLINE std::size_t first_true(const masks<D, K...>& condition) {
 }
 
 /// Left to itself, GCC reads the memory again for each use of a vector, and out of order. Out of the cache, the
-/// disorder alone cost a Zen 4 from 6 to 10%. But AVX2 has too few registers to hold several columns, and a filter on four
-/// took 15% longer for it.
+/// disorder alone cost a Zen 4 from 6 to 10%. But AVX2 has too few registers to hold several columns, and a filter on
+/// four took 15% longer for it.
 template <class D>
 WEFT_INLINE hn::Vec<D> load_in_turn(const hn::TFromD<D>*& from, std::size_t part) {
   auto vector = hn::LoadU(D{}, from + part * hn::MaxLanes(D{}));
