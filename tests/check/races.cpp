@@ -66,6 +66,10 @@ TEST_CASE("barriers order the accesses of a group, or of a sub-group") {
 }
 
 TEST_CASE("the last group to finish may read what the others released") {
+  if (is_oclgrind()) {
+    MESSAGE("skipped: Oclgrind knows no order between groups, and so calls this a race");
+    return;
+  }
   const table_kernel kernel(recording_of([](weft::thread t, inout<int> parts, inout<int> done, arg<int> fences) {
     auto groups = t.grid_size.x / t.group_size.x;
     auto is_last = t.shared<bool, 1>();
