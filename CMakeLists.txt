@@ -16,7 +16,7 @@ add_library(weft INTERFACE)
 add_library(weft::weft ALIAS weft)
 target_include_directories(weft INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(weft INTERFACE cxx_std_20)
-target_link_libraries(weft INTERFACE hwy::hwy TBB::tbb Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(weft INTERFACE hwy::hwy hwy::hwy_contrib TBB::tbb Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 include(cmake/weft-backends.cmake)
 include(cmake/weft-export.cmake)

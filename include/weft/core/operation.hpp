@@ -66,6 +66,8 @@ enum class category : std::uint8_t {
   X(sum, aggregate, 1, "")            /* of type i64, u64 or f64; floats are added in their own type at first */   \
   X(fold, aggregate, 3, "")           /* of $0, by $1, a function of two parameters, whose identity is $2 */       \
   X(search, aggregate, 1, "")         /* the lowest row where $0 holds; if the immediate is 1, it ends the run */  \
+  X(moments, aggregate, 1, "")        /* the squared deviations from the mean of the f64 $0; only in a monoid */   \
+  X(best, aggregate, 2, "")           /* the u64 $1 of the least pair ($0, $1); only in a monoid */                \
   X(result, sink, 1, "")              /* the immediate is its position */                                          \
   X(store, sink, 2, "")               /* appends $0 to an output if $1 */                                          \
   WEFT_KERNEL_OPERATIONS(X)                                                                                        \

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -144,6 +145,13 @@ inline std::uint64_t monotonic_nanoseconds() {
 inline void sleep_for(std::uint32_t nanoseconds) {
   const timespec length{0, nanoseconds};
   nanosleep(&length, nullptr);
+}
+
+/// Asks for large pages in a block. Touching fresh memory 4 KiB at a time takes longer than most passes over it.
+inline void prefer_large_pages(void* block, std::size_t bytes) {
+  constexpr std::size_t page = 2 << 20;
+  const std::size_t lead = (0 - reinterpret_cast<std::uintptr_t>(block)) % page;
+  if (bytes >= lead + page) madvise(static_cast<char*>(block) + lead, (bytes - lead) / page * page, MADV_HUGEPAGE);
 }
 
 /// Has `handler` called in the child of each later fork.

@@ -38,6 +38,20 @@ struct plain_fields {
   using of = T;
 };
 
+/// The kind that gives each field a type of its own.
+template <class... Fields>
+struct field_list {};
+
+template <class Kind, class T, std::size_t Index>
+struct field_in {
+  using type = typename Kind::template of<T>;
+};
+template <class... Fields, class T, std::size_t Index>
+struct field_in<field_list<Fields...>, T, Index> : std::tuple_element<Index, std::tuple<Fields...>> {};
+
+template <class Kind, class T, std::size_t Index>
+using field_in_t = typename field_in<Kind, T, Index>::type;
+
 template <class Record, class Kind = plain_fields>
 constexpr auto describe_record()
     -> decltype(weft_describe_record(weft_record_request<Kind>{}, std::type_identity<Record>{})) {
@@ -105,7 +119,7 @@ constexpr void require_record(std::tuple<Members...>* /*members*/) {
 }
 }  // namespace weft::detail
 
-#define WEFT_DETAIL_FIELD(r, type, i, name) typename WeftKind::template of<decltype(type::name)> name;
+#define WEFT_DETAIL_FIELD(r, type, i, name) ::weft::detail::field_in_t<WeftKind, decltype(type::name), i> name;
 #define WEFT_DETAIL_NAME(r, type, i, name) BOOST_PP_COMMA_IF(i) BOOST_PP_STRINGIZE(name)
 #define WEFT_DETAIL_MEMBER(r, type, i, name) \
   , ::weft::detail::member<decltype(type::name), offsetof(type, name), &type::name>

@@ -90,6 +90,7 @@ class backend {
     return sizes;
   }();
 
+ public:
   // Every loop gives the same bits, so the ones that matter least for speed are borrowed instead of compiled.
   static constexpr loop description = [] {
     loop all{{},

@@ -23,5 +23,6 @@ constexpr auto bit_cast(const From& from) {
 namespace weft::detail::expr {
 /// Whether every `From` converts to `To` implicitly and keeps its value.
 template <class From, class To>
-concept lossless = std::same_as<From, To> || (std::is_convertible_v<From, To> && holds(scalar_of<To>, scalar_of<From>));
+concept lossless = std::same_as<From, To> || (element<From> && element<To> && std::is_convertible_v<From, To> &&
+                                              holds(scalar_of<To>, scalar_of<From>));
 }  // namespace weft::detail::expr

@@ -31,6 +31,10 @@ struct census {
 struct collector {
   bits* scalars = nullptr;
   array_ref* arrays = nullptr;
+
+  [[nodiscard]] constexpr collector after(census passed) const {
+    return {scalars + passed.scalars, arrays + passed.arrays};
+  }
 };
 
 /// What `lower` needs besides the names that `let` has bound.
@@ -41,6 +45,18 @@ struct lowering {
   const bits* literals = nullptr;      ///< if set, the next leaves are constants, and these are their values
   const ir::value* columns = nullptr;  ///< what the placeholders stand for
   bool refused = false;                ///< a `static_assert` has spoken, so no other mistake needs to
+  ir::value row;  ///< if set, the sources are read at this i64, which is one of their rows, or is 0 if they have none
+
+  [[nodiscard]] constexpr census position() const { return {.scalars = scalars, .arrays = arrays}; }
+  constexpr void seek(census to) { scalars = to.scalars, arrays = to.arrays; }
+
+  /// Idle lanes count on past the last row.
+  constexpr ir::value current_row() { return row.owner != nullptr ? row : into.leaf(opcode::row, scalar::i64); }
+
+  constexpr ir::value next_column(scalar type) {
+    return ir::cast(type, row.owner != nullptr ? into.emit(opcode::gather, stored_type(type), row, {}, {}, arrays++)
+                                               : into.leaf(opcode::column, stored_type(type), arrays++));
+  }
 
   constexpr ir::value next_scalar(scalar type) {
     if (literals != nullptr) return into.constant(type, *literals++);
@@ -127,7 +143,8 @@ struct row_number {
 
   constexpr void collect(collector& /*out*/) const {}
   static constexpr ir::value lower(lowering& state, const auto& /*scope*/) {
-    return state.into.leaf(opcode::row, scalar_of<T>);
+    return state.row.owner != nullptr ? ir::convert(scalar_of<T>, state.row)
+                                      : state.into.leaf(opcode::row, scalar_of<T>);
   }
 };
 
@@ -139,9 +156,7 @@ struct column {
   array_ref array;
 
   void collect(collector& out) const { *out.arrays++ = array; }
-  static constexpr ir::value lower(lowering& state, const auto& /*scope*/) {
-    return ir::cast(scalar_of<T>, state.into.leaf(opcode::column, stored_type(scalar_of<T>), state.arrays++));
-  }
+  static constexpr ir::value lower(lowering& state, const auto& /*scope*/) { return state.next_column(scalar_of<T>); }
 };
 
 /// An array, read at an index.

@@ -1,7 +1,7 @@
 // Calls a stage's lambda on placeholders, during compilation if it can be, and lowers what comes back.
 #pragma once
 
-#include <weft/expr/expression.hpp>
+#include <weft/expr/record.hpp>
 
 #include <array>
 #include <tuple>
@@ -13,7 +13,22 @@ template <class First, class... Rest>
 struct type_list {
   using first = First;
   static constexpr std::size_t size = 1 + sizeof...(Rest);
+  static constexpr std::size_t width = (leaf_count<First> + ... + leaf_count<Rest>);  ///< in scalars
+
+  using leaves = leaf_types<First, Rest...>;
+  using row = std::conditional_t<size == 1, First, std::tuple<First, Rest...>>;
 };
+
+template <class First, class... Rest>
+struct concatenation {
+  using type = First;
+};
+template <class... First, class... Second, class... Rest>
+struct concatenation<type_list<First...>, type_list<Second...>, Rest...>
+    : concatenation<type_list<First..., Second...>, Rest...> {};
+
+template <class... Lists>
+using concatenated = typename concatenation<Lists...>::type;
 
 template <class Result>
 constexpr void refuse_result() {
@@ -57,19 +72,52 @@ struct forest<std::tuple<Results...>> {
   }
 };
 
+template <class Result, class... Columns>
+struct record_forest : forest<decltype(flattened(std::declval<Result>()))> {
+  using types = type_list<column_of<Columns>...>;
+  static constexpr void collect(const Result& result, collector& out) {
+    forest<decltype(flattened(result))>::collect(flattened(result), out);
+  }
+};
+
+template <class Result>
+  requires(column_value<Result> && !operand<Result>)
+struct forest<Result> : record_forest<Result, Result> {};
+
+template <class... Results>
+  requires((column_value<Results> && ...) && !(operand<Results> && ...))
+struct forest<std::tuple<Results...>> : record_forest<std::tuple<Results...>, Results...> {};
+
+/// The parameter for a column whose first scalar is at `First`.
+template <class Function, class T, std::size_t First>
+struct parameter {
+  static constexpr expression<placeholder<Function, First, T>> make() { return {}; }
+};
+
+template <class Function, record T, std::size_t First>
+struct parameter<Function, T, First> {
+  static constexpr auto make() {
+    return []<class... Leaves, std::size_t... Is>(std::tuple<Leaves...>, std::index_sequence<Is...>) {
+      return assemble<T>(std::tuple{parameter<Function, Leaves, First + Is>::make()...});
+    }(leaf_types<T>{}, std::make_index_sequence<leaf_count<T>>{});
+  }
+};
+
 template <class Function, class Columns, class = std::make_index_sequence<Columns::size>>
 struct invocation;
 
 template <class Function, class... Ts, std::size_t... Is>
 struct invocation<Function, type_list<Ts...>, std::index_sequence<Is...>> {
-  static constexpr bool valid = std::invocable<Function&, expression<placeholder<Function, Is, Ts>>...>;
+  template <class T, std::size_t Index>
+  using given = parameter<Function, T, leaves_before<Index, Ts...>>;
+
+  static constexpr bool valid = std::invocable<Function&, decltype(given<Ts, Is>::make())...>;
   static_assert(valid, "A stage's lambda takes one parameter for each column; declare each of them auto.");
 
   static constexpr auto call(Function& function) {
     if constexpr (!valid) return false;
-    else if constexpr (std::is_void_v<decltype(function(expression<placeholder<Function, Is, Ts>>{}...))>)
-      return nullptr;
-    else return function(expression<placeholder<Function, Is, Ts>>{}...);
+    else if constexpr (std::is_void_v<decltype(function(given<Ts, Is>::make()...))>) return nullptr;
+    else return function(given<Ts, Is>::make()...);
   }
 };
 

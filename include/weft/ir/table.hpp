@@ -32,6 +32,9 @@ using table_view = std::span<const instruction>;
 /// The immediate of a `check` on a divisor. That of a check on an index is the number of the array.
 inline constexpr bits zero_divisor = ~bits{0};
 
+/// Plus its length, the immediate of a `check` on an index into a record's field.
+inline constexpr bits field_index = bits{1} << 32;
+
 /// The immediate of signed arithmetic that the user wrote, in which overflow deserves a warning. A rule's own may wrap.
 inline constexpr bits meant_to_fit = 1;
 

@@ -1,7 +1,7 @@
 // Records as values.
 #pragma once
 
-#include <weft/expr/if_else.hpp>
+#include <weft/expr/record.hpp>
 #include <weft/kernel/object.hpp>
 
 #include <tuple>
@@ -17,14 +17,6 @@ inline constexpr bool makes = with_members<Record>([]<class... Members>(Members.
   if constexpr (sizeof...(Members) == sizeof...(Fields)) return (gives<Fields, typename Members::type, true> && ...);
   else return false;
 });
-
-template <bool Fit>
-constexpr void require_fields() {
-  static_assert(
-      Fit,
-      "weft::make takes one value for each listed field, in order, and converts none that could lose a value; "
-      "write weft::cast<T>(value), or 1.0f for a float.");
-}
 
 template <class T>
 constexpr void copy_field(T& target, const auto& source) {
@@ -44,7 +36,7 @@ template <record Record, class... Fields>
 constexpr auto make(const Fields&... fields) {
   using namespace detail::simt;
   if constexpr (!makes<Record, Fields...>) {
-    detail::expr::refuse(owner_of(std::tie(fields...)), require_fields<detail::never<Record>>);
+    detail::expr::refuse(owner_of(std::tie(fields...)), detail::expr::require_fields<detail::never<Record>>);
     return Record{};
   } else if constexpr (!(has_object<Fields> || ...)) {
     Record made{};

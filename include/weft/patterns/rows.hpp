@@ -18,14 +18,6 @@ using ir::value;
 /// The value in the kernel of each instruction of the pipeline, on one row.
 using row = std::vector<value>;
 
-/// Any number as the 64 bits that the host reads, and back.
-inline value to_word(value number) {
-  return ir::convert(scalar::u64, is_float(number.type) ? ir::encoding(number) : number);
-}
-inline value from_word(scalar type, value word) {
-  return ir::reinterpret(type, ir::convert(unsigned_type(type), word));
-}
-
 /// A kernel under construction. A launch takes fewer than 2^31 rows, which it counts from `first_row` in 32 bits.
 class row_kernel {
  public:

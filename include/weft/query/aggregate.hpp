@@ -1,11 +1,14 @@
 // What all aggregates share.
 //
 // An aggregate is a kind and a selector. For a selected type T, a kind has the `result<T>` type, `lower<T>`, which
-// records an array of the table's aggregates, and `read<T, this_build>`, which makes the result from theirs.
+// records an array of the table's aggregates, and `read<T, this_build>`, which makes the result from theirs. In a
+// group or a window, `finish<T>` records that instead.
 #pragma once
 
 #include <weft/query/arrays.hpp>
 #include <weft/query/query.hpp>
+
+#include <optional>
 
 #include <tuple>
 
@@ -42,6 +45,8 @@ struct only_column {
 /// The base of a kind that has no arguments of its own.
 struct plain_kind {
   static constexpr bool takes_predicate = false;
+  static constexpr bool fits_one_pass = true;   ///< whether the vector loop and a GPU's sweep know its aggregates
+  static constexpr std::size_t least_rows = 1;  ///< for a result, if that is optional
   static constexpr expr::census holds{};
   static void collect(expr::collector& /*out*/) {}
 };
@@ -63,18 +68,34 @@ constexpr void require_one_value() {
   static_assert(Values == 1, "An aggregate's selector returns one value, not a tuple; write one aggregate for each.");
 }
 
+template <bool IsNumber>
+constexpr void require_field() {
+  static_assert(IsNumber, "This aggregate takes a number, not a record; give it a selector that returns a field.");
+}
+
+template <class T>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
+
 template <class Aggregator, class Columns>
 struct bound_aggregate;
 
 template <class Kind, class Selector, class Columns>
 struct bound_aggregate<aggregator<Kind, Selector>, Columns> {
   using trace = expr::trace<Selector, Columns>;
-  using type = typename trace::types::first;
+  using selected = typename trace::types::first;
+  using type = std::conditional_t<element<selected>, selected, int>;
+  static_assert((require_field<element<selected> || Kind::takes_predicate>(), true));
   static_assert((require_one_value<trace::types::size>(), true));
   static_assert((require_predicate<trace, Kind::takes_predicate>(), true));
 
   using result = typename Kind::template result<type>;
+  using columns =
+      expr::type_list<typename std::conditional_t<is_optional<result>, result, std::optional<result>>::value_type>;
   static constexpr const char* name = Kind::name;
+  static constexpr bool fits_one_pass = Kind::fits_one_pass;
+  static constexpr std::size_t least_rows = Kind::least_rows;
   static constexpr expr::census holds = trace::holds + Kind::holds;
   static constexpr std::size_t size =
       std::tuple_size_v<decltype(Kind::template lower<type>(std::declval<selection>()))>;
@@ -84,10 +105,17 @@ struct bound_aggregate<aggregator<Kind, Selector>, Columns> {
     given.kind.collect(out);
   }
 
-  static constexpr void lower(expr::lowering& state, const flow<Columns::size>& rows, bool alone, bits& position) {
+  static constexpr void lower(expr::lowering& state, const flow<Columns::width>& rows, bool alone, bits& position) {
     const ir::value chosen = trace::lower(state, rows.columns.data())[0];
     for (const ir::value each : Kind::template lower<type>({state, chosen, rows.keep, alone}))
       state.into.emit(opcode::result, each.type, each, {}, {}, ++position);
+  }
+
+  /// The arguments of `Before`, and this one's own, start at the two positions.
+  template <class Before>
+  static constexpr void finish(expr::lowering& /*state*/, expr::census /*before*/, expr::census /*own*/,
+                               const ir::value* results, ir::value* values) {
+    *values = ir::cast(scalar_of<typename columns::first>, Kind::template finish<type>(results));
   }
 
   template <class Build>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/query/aggregate.hpp>
+#include <weft/query/one_group.hpp>
 #include <weft/query/program.hpp>
 #include <weft/runtime/execute.hpp>
 #include <weft/runtime/plan.hpp>
@@ -31,13 +32,13 @@ class aggregation {
 
   static result run(const query<Recipe>& source, auto&... aggregators) {
     const auto& bound = bind(source, aggregators...);
-    return finish({program_for<aggregation, Options>::get(), bound.rows, bound.scalars, bound.arrays}, bound.place);
+    if constexpr (Recipe::staged) return run_kept(kept(bound));
+    else
+      return finish({program_for<aggregation, Options>::get(), bound.rows, bound.scalars, bound.arrays}, bound.place);
   }
 
   static plan<result> make_plan(const query<Recipe>& source, auto&... aggregators) {
-    return {keep(program_for<aggregation, Options>::get(), ir::frozen<aggregation>::view, bind(source, aggregators...),
-                 {}, parts),
-            [](const bound_job& work) { return finish(work.view(), work.place); }};
+    return {kept(bind(source, aggregators...)), run_kept};
   }
 
  private:
@@ -55,6 +56,16 @@ class aggregation {
     }
   }
 
+  static bound_job kept(const auto& bound) {
+    return keep(program_for<aggregation, Options>::get(), ir::frozen<aggregation>::view, bound, {}, parts,
+                staging_of<Recipe, Options>());
+  }
+
+  static result run_kept(const bound_job& work) {
+    if constexpr (Recipe::staged) return finish(prepared(work).view(), work.place);
+    else return finish(work.view(), work.place);
+  }
+
   static result finish(const job& work, placement place) {
     bits results[ir::most_results];
     const ieee_mode mode;
@@ -66,6 +77,12 @@ class aggregation {
   }
 };
 
+template <class Recipe, class Options, bool Several, class... Bound>
+using aggregation_for =
+    std::conditional_t<(Bound::fits_one_pass && ...), aggregation<Recipe, Options, Several, Bound...>,
+                       one_group<Recipe, Options, Several, Bound...>>;
+
 template <class Recipe, class Options, bool Several, aggregate... Aggregators>
-using aggregation_of = aggregation<Recipe, Options, Several, bound_aggregate<Aggregators, typename Recipe::columns>...>;
+using aggregation_of =
+    aggregation_for<Recipe, Options, Several, bound_aggregate<Aggregators, typename Recipe::columns>...>;
 }  // namespace weft::detail::inline WEFT_BUILD

@@ -37,7 +37,7 @@ using item_of = typename decltype(item_sample<T>())::type;
 
 template <class T>
 constexpr auto element_sample() {
-  static_assert(!record<T>, "A pipeline's column holds numbers, not records; read the records in a kernel.");
+  static_assert(!record<T>, "A view holds numbers, not records; view one array for each field, or join the records.");
   return std::conditional_t<element<T>, T, int>{};
 }
 

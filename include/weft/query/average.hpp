@@ -29,6 +29,19 @@ struct average_kind : plain_kind {
     return all;
   }
 
+  template <class T>
+  static constexpr ir::value finish(const ir::value* results) {
+    const ir::value count = ir::convert(scalar::f64, results[0]), wrapped = ir::convert(scalar::f64, results[1]);
+    if constexpr (sums<T> == 1) return wrapped / count;
+    ir::value rough = ir::convert(scalar::f64, results[sums<T>]);
+    for (std::size_t k = sums<T> - 1; k > 0; --k) {
+      const ir::value above = ir::convert(scalar::u64, results[k + 1]) << dropped_bits<T>;
+      const ir::value rest = ir::convert(scalar::f64, ir::convert(scalar::u64, results[k]) - above);
+      rough = rough * (bits{1} << dropped_bits<T>)+rest;
+    }
+    return ir::select(ir::absolute(rough) < 0x1p62, wrapped, rough) / count;
+  }
+
   template <class T, class Build>
   static std::optional<double> read(const bits* results) {
     if (results[0] == 0) return std::nullopt;

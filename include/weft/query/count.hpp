@@ -16,6 +16,11 @@ struct count_kind : plain_kind {
     return {rows.count(ir::and_then(rows.keep, rows.chosen))};
   }
 
+  template <class T>
+  static constexpr ir::value finish(const ir::value* results) {
+    return results[0];
+  }
+
   template <class T, class Build>
   static std::size_t read(const bits* results) {
     return results[0];

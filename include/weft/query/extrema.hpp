@@ -30,6 +30,11 @@ struct extreme_kind : plain_kind {
     return {rows.count(rows.keep), into.emit(opcode::fold, type, kept, better, identity)};
   }
 
+  template <class T>
+  static constexpr ir::value finish(const ir::value* results) {
+    return negates<T> ? -results[1] : results[1];
+  }
+
   template <class T, class Build>
   static std::optional<T> read(const bits* results) {
     if (results[0] == 0) return std::nullopt;

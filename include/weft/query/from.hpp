@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/query/records.hpp>
 #include <weft/query/sources.hpp>
 
 namespace weft::detail {
@@ -8,27 +9,23 @@ template <class... Parts>
 struct zip_recipe {
   using columns = expr::type_list<typename Parts::columns::first...>;
   static constexpr expr::census holds = (Parts::holds + ...);
-  static constexpr bool filtered = false;
+  static constexpr bool filtered = false, staged = false, moves_rows = false;
 
-  static constexpr flow<sizeof...(Parts)> lower(expr::lowering& state) {
-    return {state.into.constant(true), {Parts::lower(state).columns[0]...}};
+  static constexpr flow<columns::width> lower(expr::lowering& state) {
+    flow<columns::width> rows{state.into.constant(true), {}};
+    ir::value* next = rows.columns.data();
+    ((next = std::copy_n(Parts::lower(state).columns.data(), leaf_count<typename Parts::columns::first>, next)), ...);
+    return rows;
   }
 };
-
-[[noreturn]] WEFT_COLD inline void different_devices(device first, device other) {
-  fail("columns must be on one device, but one is on ", first.name(), " and another on ", other.name());
-}
-
-WEFT_INLINE void agree_on(placement& whole, placement part) {
-  if (!part.is_given()) return;
-  if (whole.is_given() && whole.target() != part.target()) different_devices(whole.target(), part.target());
-  whole = part;
-}
 
 inline namespace WEFT_BUILD {
 template <array_like Array>
 WEFT_INLINE auto as_pipeline(Array&& array) {
-  return source_of(expr::column<element_of<Array>>{readable(std::forward<Array>(array))});
+  if constexpr (record<item_of<Array>>)
+    return as_pipeline_with<options<false, false>>(
+        records_recipe<item_of<Array>>::over(readable(std::forward<Array>(array))));
+  else return source_of(expr::column<element_of<Array>>{readable(std::forward<Array>(array))});
 }
 
 template <class Node>
@@ -45,13 +42,13 @@ WEFT_INLINE auto as_pipeline(const pipeline<Recipe, Options>& rows) {
   return rows;
 }
 
-/// A filter's rows have no places until it has run, so it runs before it is set beside other columns.
+/// The length of a filter or of an operator is not known until it has run, so it runs before it is set beside others.
 template <class Recipe, class Options>
 decltype(auto) unfiltered(const pipeline<Recipe, Options>& rows) {
-  if constexpr (!Recipe::filtered || Recipe::columns::size != 1) {
+  if constexpr (!(Recipe::filtered || Recipe::staged) || Recipe::columns::size != 1) {
     return rows;
   } else {
-    auto stored = source_of(expr::column<typename Recipe::columns::first>{readable(rows.to_buffer())});
+    auto stored = as_pipeline(rows.to_buffer());
     pipeline_access::query_of(stored).bound.place = pipeline_access::query_of(rows).bound.place;
     return stored;
   }

@@ -11,7 +11,10 @@
 #include <tuple>
 
 namespace weft::detail {
-template <element... Ts>
+template <array_like T>
+using stored_item = std::conditional_t<storable<item_of<T>>, item_of<T>, int>;
+
+template <storable... Ts>
 struct outputs {
   std::array<array_ref, sizeof...(Ts)> arrays;
 };
@@ -26,7 +29,7 @@ template <class Recipe, class Options, class... Targets, class... Columns>
 class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Columns...>> {
   static constexpr bool one_each = sizeof...(Targets) == sizeof...(Columns);
   static_assert(one_each, "into takes one output for each column; select the columns that you want first.");
-  static_assert(sizeof...(Columns) <= ir::most_outputs, "A pipeline stores at most 64 columns; split it in two.");
+  static_assert(Recipe::columns::width <= ir::most_outputs, "A pipeline stores at most 64 columns; split it in two.");
   static constexpr bool lossless = [] {
     if constexpr (one_each) return (expr::lossless<Columns, Targets> && ...);
     return true;
@@ -34,14 +37,16 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
   static_assert(lossless, "The output's element type could lose a value; write weft::cast<T>(value) to convert it.");
 
  public:
+  using vector_destination = new_vector<Targets...>;
   static constexpr const char* name = Recipe::filtered ? "filter" : "map";
+  static constexpr expr::census holds = Recipe::holds;
 
   static constexpr ir::table make() {
     expr::lowering state;
     const auto rows = Recipe::lower(state);
     bits position = 0;
-    for (const scalar target : {scalar_of<Targets>...}) {
-      const ir::value element = ir::stored(ir::cast(target, rows.columns[position % sizeof...(Columns)]));
+    for (const leaf_place& target : leaf_places<Targets...>) {
+      const ir::value element = ir::stored(ir::cast(target.type, rows.columns[position % rows.columns.size()]));
       state.into.emit(opcode::store, element.type, element, rows.keep, {}, position++);
     }
     return ir::prune(state.into.code());
@@ -53,14 +58,14 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
   }
 
   static auto to_vector(const query<Recipe>& source) {
-    new_vector<Targets...> output;
+    vector_destination output;
     run(source, output);
     return std::move(output.rows);
   }
 
   static auto to_buffer(const query<Recipe>& source) {
     array_ref arrays[] = {borrowed_array(nullptr, 0, sizeof(Targets))...};
-    new_arrays output(arrays);
+    new_arrays output(arrays, has_records ? contents::current : contents::any);
     run(source, output);
     using result = std::conditional_t<sizeof...(Targets) == 1, buffer<typename expr::type_list<Targets...>::first>,
                                       std::tuple<buffer<Targets>...>>;
@@ -69,18 +74,31 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
     }(std::index_sequence_for<Targets...>{});
   }
 
+  static bound_job bind(const query<Recipe>& source, std::span<const array_ref> arrays) {
+    staging stages = staging_of<Recipe, Options>();
+    if constexpr (requires { Recipe::is_column; })
+      stages.only_copies = Recipe::is_column && std::same_as<expr::type_list<Targets...>, typename Recipe::columns>;
+    if constexpr (has_records) stages.record_leaves = leaf_places<Targets...>;
+    return keep(program_for<storing, Options>::get(), ir::frozen<storing>::view, source.bound, arrays, {}, stages);
+  }
+
   static plan<std::size_t> make_plan(const query<Recipe>& source, std::span<const array_ref> arrays) {
-    return {keep(program_for<storing, Options>::get(), ir::frozen<storing>::view, source.bound, arrays, {}),
-            [](const bound_job& work) -> std::size_t {
+    return {bind(source, arrays), [](const bound_job& work) -> std::size_t {
               given_arrays output(work.outputs);
-              return store({*work.what, work.rows, work.scalars, work.arrays, &output}, work.place);
+              if constexpr (is_one_table) return store(work.view(&output), work.place);
+              else return store(work, output);
             }};
   }
 
  private:
+  static constexpr bool has_records = (record<Targets> || ...), is_one_table = !Recipe::staged && !has_records;
+
   static std::size_t run(const query<Recipe>& source, destination& output) {
     const auto& bound = source.bound;
-    return store({program_for<storing, Options>::get(), bound.rows, bound.scalars, bound.arrays, &output}, bound.place);
+    if constexpr (!is_one_table) return store(bind(source, {}), output);
+    else
+      return store({program_for<storing, Options>::get(), bound.rows, bound.scalars, bound.arrays, &output},
+                   bound.place);
   }
 };
 }  // namespace WEFT_BUILD
@@ -90,7 +108,7 @@ namespace weft {
 /// For `pipeline.plan`: stores one column in each of `arrays`, which are buffers or contiguous ranges.
 template <detail::array_like... Arrays>
   requires(sizeof...(Arrays) > 0)
-[[nodiscard]] detail::outputs<detail::element_of<Arrays>...> into(Arrays&&... arrays) {
+[[nodiscard]] detail::outputs<detail::stored_item<Arrays>...> into(Arrays&&... arrays) {
   static_assert((detail::writable_array<Arrays> && ...),
                 "An output is a buffer, a std::span or a named contiguous container, and is not const; for any other "
                 "container, copy from to_vector().");

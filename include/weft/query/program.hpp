@@ -19,7 +19,10 @@ WEFT_COLD inline std::string describe_fault(const job& work, const check::fault&
   if (fault.cause == ir::zero_divisor) return "integer division by zero" + place;
   const std::string index =
       is_signed(fault.index_type) ? concat(static_cast<std::int64_t>(fault.index)) : concat(fault.index);
-  return concat("index ", index, " is out of bounds for an array of size ", work.arrays[fault.cause].size, place);
+  return concat("index ", index, " is out of bounds for ",
+                fault.cause >= ir::field_index ? concat("a field of size ", fault.cause - ir::field_index)
+                                               : concat("an array of size ", work.arrays[fault.cause].size),
+                place);
 }
 
 /// A back end reports only the row of a fault. The interpreter runs that row of the recorded table to learn the cause.
@@ -42,7 +45,7 @@ WEFT_COLD inline std::string describe_fault(const job& work, const check::fault&
 /// A job that no longer needs `bound`.
 template <std::size_t Scalars, std::size_t Arrays>
 bound_job keep(const program& what, ir::table_view recorded, const arguments<Scalars, Arrays>& bound,
-               std::span<const array_ref> outputs, std::span<const aggregate_part> aggregates) {
+               std::span<const array_ref> outputs, std::span<const aggregate_part> aggregates, staging stages) {
   return {&what,
           bound.rows,
           {bound.scalars.begin(), bound.scalars.end()},
@@ -50,7 +53,18 @@ bound_job keep(const program& what, ir::table_view recorded, const arguments<Sca
           {outputs.begin(), outputs.end()},
           bound.place,
           recorded,
-          aggregates};
+          aggregates,
+          stages};
+}
+
+template <class Recipe, class Options>
+constexpr staging staging_of() {
+  if constexpr (!Recipe::staged) return {};
+  else
+    return {[](passes& run, bits* scalars, array_ref* arrays, std::uint64_t rows) {
+              return prepared_rows<Recipe, Options>(run, {scalars, arrays}, rows, all_rows);
+            },
+            Recipe::moves_rows};
 }
 
 template <class Table, bool Checked>
@@ -68,8 +82,11 @@ template <class Maker, class Options>
 class program_for {
   using recorded = ir::finished<ir::frozen<Maker>>;
   using code = ir::frozen<guarded<recorded, !Options::unchecked>>;
+
+ public:
   using loop = cpu::backend<code, Options::fast_math>;
 
+ private:
   static void raise_fault(const job& work, const bits* results) {
     const std::uint64_t row = ir::first_fault(recorded::view, results);
     if (row == ir::no_row) return;

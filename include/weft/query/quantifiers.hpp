@@ -19,6 +19,11 @@ struct quantifier_kind : plain_kind {
     return {rows.state.into.emit(opcode::search, scalar::u64, decides, {}, {}, rows.alone ? ir::halts : 0)};
   }
 
+  template <class T>
+  static constexpr ir::value finish(const ir::value* results) {
+    return Sought ? results[0] : !results[0];
+  }
+
   template <class T, class Build>
   static bool read(const bits* results) {
     return (results[0] != ir::no_row) == Sought;

@@ -1,15 +1,20 @@
 // A pipeline before its terminal: a recipe, which is a type, and the arguments that go with it.
 //
-// A recipe has its `columns`, a census of the scalars and arrays that it `holds`, whether it is `filtered`, and
-// `lower`, which records it.
+// A recipe has its `columns`, a census of the scalars and arrays that it `holds`, whether it is `filtered` or
+// `moves_rows`, and `lower`, which records it. If it is `staged`, its `prepare` must run first; see operator.hpp.
 #pragma once
 
 #include <weft/expr/trace.hpp>
 #include <weft/ir/table.hpp>
-#include <weft/runtime/placement.hpp>
+#include <weft/runtime/passes.hpp>
 
 #include <array>
 #include <new>
+
+namespace weft::inline WEFT_BUILD {
+template <class Recipe, class Options>
+class pipeline;
+}
 
 namespace weft::detail {
 /// The rows that leave a stage.
@@ -17,6 +22,37 @@ template <std::size_t Columns>
 struct flow {
   ir::value keep;
   std::array<ir::value, Columns> columns;
+};
+
+/// The columns of both, on the rows that the first keeps.
+template <std::size_t First, std::size_t Second>
+constexpr flow<First + Second> beside(const flow<First>& first, const flow<Second>& second) {
+  flow<First + Second> both{first.keep, {}};
+  std::copy(second.columns.begin(), second.columns.end(),
+            std::copy(first.columns.begin(), first.columns.end(), both.columns.begin()));
+  return both;
+}
+
+/// Makes the passes that a recipe needs before it can be read, and gives its rows. Unless it is filtered, it may leave
+/// out those after the first `wanted`, and they cannot fault.
+template <class Recipe, class Options>
+std::uint64_t prepared_rows([[maybe_unused]] passes& run, [[maybe_unused]] expr::collector at, std::uint64_t rows,
+                            [[maybe_unused]] std::uint64_t wanted) {
+  if constexpr (Recipe::staged)
+    return Recipe::template prepare<Options>(run, at, rows, Recipe::filtered ? all_rows : wanted);
+  else return rows;
+}
+
+/// The base of a stage that works row by row.
+template <class Before, expr::census Lambdas = expr::census{}>
+struct stage_recipe {
+  static constexpr expr::census holds = Before::holds + Lambdas;
+  static constexpr bool filtered = Before::filtered, staged = Before::staged, moves_rows = Before::moves_rows;
+
+  template <class Options>
+  static std::uint64_t prepare(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t wanted) {
+    return prepared_rows<Before, Options>(run, at, rows, wanted);
+  }
 };
 
 template <bool Fit>
@@ -51,6 +87,21 @@ template <class Recipe>
 struct query {
   arguments<Recipe::holds.scalars, Recipe::holds.arrays> bound;
 };
+
+template <class Options, class Recipe>
+pipeline<Recipe, Options> as_pipeline_with(const query<Recipe>& rows) {
+  return pipeline<Recipe, Options>(rows);
+}
+
+template <class T>
+concept length = std::integral<T> && element<T> && !std::same_as<T, bool>;
+
+template <length Length>
+std::uint64_t checked_length(const char* source, Length length) {
+  if constexpr (std::is_signed_v<Length>)
+    if (length < 0) fail(source, " was given the negative length ", std::int64_t{length});
+  return to_bits(length);
+}
 
 template <class Trace, bool Required = true>
 constexpr void require_predicate() {

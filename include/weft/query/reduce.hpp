@@ -13,7 +13,8 @@ template <element Total, class Operation>
 struct reduce_kind {
   using trace = expr::trace<Operation, expr::type_list<Total, Total>>;
   static constexpr const char* name = "reduce";
-  static constexpr bool takes_predicate = false;
+  static constexpr bool takes_predicate = false, fits_one_pass = true;
+  static constexpr std::size_t least_rows = 0;
   static constexpr expr::census holds = expr::census{.scalars = 1} + trace::holds;
 
   Total identity;
@@ -45,6 +46,11 @@ struct reduce_kind {
     // The identity also stands for dropped rows and idle lanes, and those must not fault.
     if (definition(combined).fallible) combined = ir::select(encoding(next) == encoding(start), total, combined);
     return {into.emit(opcode::fold, start.type, kept, combined, start)};
+  }
+
+  template <class T>
+  static constexpr ir::value finish(const ir::value* results) {
+    return results[0];
   }
 
   template <class T, class Build>

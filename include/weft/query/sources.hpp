@@ -11,7 +11,7 @@ template <class Tree>
 struct source_recipe {
   using columns = expr::type_list<typename Tree::type>;
   static constexpr expr::census holds = Tree::holds;
-  static constexpr bool filtered = false;
+  static constexpr bool filtered = false, staged = false, moves_rows = false;
 
   static constexpr flow<1> lower(expr::lowering& state) {
     return {state.into.constant(true), {Tree::lower(state, expr::outermost<void>{})}};
@@ -40,15 +40,6 @@ WEFT_INLINE pipeline<source_recipe<Tree>> source_of(const Tree& tree, std::uint6
 }
 }  // namespace WEFT_BUILD
 
-template <class T>
-concept length = std::integral<T> && element<T> && !std::same_as<T, bool>;
-
-template <length Length>
-std::uint64_t checked_length(const char* source, Length length) {
-  if constexpr (std::is_signed_v<Length>)
-    if (length < 0) fail(source, " was given the negative length ", std::int64_t{length});
-  return to_bits(length);
-}
 }  // namespace weft::detail
 
 namespace weft::inline WEFT_BUILD {

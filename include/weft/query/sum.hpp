@@ -26,6 +26,11 @@ struct sum_kind : plain_kind {
     return {sum_of(rows, rows.chosen)};
   }
 
+  template <class T>
+  static constexpr ir::value finish(const ir::value* results) {
+    return results[0];
+  }
+
   template <class T, class Build>
   static result<T> read(const bits* results) {
     if constexpr (std::same_as<T, float>) return static_cast<float>(from_bits<double>(results[0]));

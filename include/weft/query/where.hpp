@@ -5,10 +5,9 @@
 
 namespace weft::detail {
 template <class Before, class Predicate>
-struct where_recipe {
+struct where_recipe : stage_recipe<Before, Predicate::holds> {
   static_assert((require_predicate<Predicate>(), true));
   using columns = typename Before::columns;
-  static constexpr expr::census holds = Before::holds + Predicate::holds;
   static constexpr bool filtered = true;
 
   static constexpr auto lower(expr::lowering& state) {

@@ -1,6 +1,7 @@
 // Checks a launch's arguments against a kernel's parameters. A typed call has had their kinds checked already.
 #pragma once
 
+#include <weft/core/leaves.hpp>
 #include <weft/ir/rules/conversion.hpp>
 #include <weft/runtime/execute.hpp>
 #include <weft/runtime/launch.hpp>
@@ -38,12 +39,6 @@ constexpr bool accepts(const ir::parameter& wanted, const element_type& type, un
   if (wanted.kind == ir::role::shared) return type.is_scalar() && is_integer(type.number);
   if (!type.is_scalar() || !wanted.type->is_scalar()) return type == *wanted.type;
   return is_float(wanted.type->number) || !is_float(type.number);
-}
-
-inline bits read_scalar(const void* value, std::uint32_t offset, scalar type) {
-  bits word = 0;
-  std::memcpy(&word, static_cast<const char*>(value) + offset, size_of(type));
-  return wrap(type, word);
 }
 
 class binder {

@@ -1,6 +1,7 @@
 // The places that stored rows can go.
 #pragma once
 
+#include <weft/core/leaves.hpp>
 #include <weft/runtime/job.hpp>
 #include <weft/runtime/storage.hpp>
 
@@ -29,19 +30,23 @@ class given_arrays final : public destination {
 /// Arrays that are allocated once their length is known. Each starts as nothing but its element size.
 class new_arrays final : public destination {
  public:
-  explicit new_arrays(std::span<array_ref> outputs) : outputs_(outputs) { arrays = outputs; }
+  explicit new_arrays(std::span<array_ref> outputs, contents wanted = contents::any)
+      : outputs_(outputs), wanted_(wanted) {
+    arrays = outputs;
+  }
 
   [[nodiscard]] bool holds(std::uint64_t /*rows*/) const override { return false; }
   void reserve(std::uint64_t rows) override {
-    for (array_ref& each : outputs_) each = allocate_array(rows, each.element_size);
+    for (array_ref& each : outputs_) each = allocate_array(rows, each.element_size, wanted_);
   }
 
  private:
   std::span<array_ref> outputs_;
+  contents wanted_;
 };
 
 /// A vector of the one column's elements, or of tuples.
-template <element... Ts>
+template <storable... Ts>
 class new_vector final : public destination {
  public:
   using row = std::conditional_t<sizeof...(Ts) == 1, std::tuple_element_t<0, std::tuple<Ts...>>, std::tuple<Ts...>>;
@@ -67,11 +72,11 @@ class new_vector final : public destination {
 
   template <std::size_t... Is>
   void append(void* const* columns, std::size_t count, std::index_sequence<Is...> /*indices*/) {
-    if constexpr (sizeof...(Ts) == 1) {
+    if constexpr (element<row>) {
       const auto* const first = static_cast<const row*>(columns[0]);
       rows.insert(rows.end(), first, first + count);
     } else {
-      for (std::size_t i = 0; i < count; ++i) rows.emplace_back(static_cast<const Ts*>(columns[Is])[i]...);
+      for (std::size_t i = 0; i < count; ++i) rows.emplace_back(gathered<Ts>(columns + leaves_before<Is, Ts...>, i)...);
     }
   }
 };

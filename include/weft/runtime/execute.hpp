@@ -24,7 +24,7 @@ inline bool overlap(const array_ref& a, const array_ref& b) {
 }
 
 /// Refuses every overlap but an output that replaces an input row by row, and tells whether there is such a one.
-inline bool check_overlaps(const job& work) {
+inline bool check_overlaps(const job& work, bool moves_rows = false) {
   const auto outputs = work.output->arrays;
   bool in_place = false;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -33,7 +33,8 @@ inline bool check_overlaps(const job& work) {
     for (const array_ref& input : work.arrays) {
       if (!overlap(outputs[i], input)) continue;
       if (input.indexed) fail("output ", i, " overlaps an array that is read through weft::view");
-      if (work.what.count != nullptr) fail("output ", i, " overlaps an input of a pipeline that drops rows");
+      if (work.what.count != nullptr || moves_rows)
+        fail("output ", i, " overlaps an input of a pipeline that drops rows or moves them");
       if (input.data != outputs[i].data || input.element_size != outputs[i].element_size)
         fail("output ", i, ", of ", outputs[i].size, " elements, overlaps an input of ", input.size,
              " without being the same storage");

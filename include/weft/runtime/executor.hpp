@@ -1,6 +1,8 @@
 // Runs jobs on any driver.
 #pragma once
 
+#include <weft/patterns/operators.hpp>
+#include <weft/runtime/device_workshop.hpp>
 #include <weft/runtime/execute.hpp>
 #include <weft/runtime/kernel_cache.hpp>
 #include <weft/runtime/launcher.hpp>
@@ -31,7 +33,8 @@ class executor final : public accelerator {
         device_(std::move(device)),
         target_(target),
         kernels_(*device_, target),
-        launcher_(name_, *device_, target) {}
+        launcher_(name_, *device_, target),
+        workshop_(name_, *device_, target, kernels_, mutex_) {}
 
   [[nodiscard]] const std::string& name() const override { return name_; }
   [[nodiscard]] const device_facts& facts() const override { return device_->facts(); }
@@ -51,6 +54,9 @@ class executor final : public accelerator {
     const std::lock_guard lock(mutex_);
     launcher_.precompile(what);
   }
+
+  operators& query_operators() override { return operators_; }
+  void wait() override { device_->wait(); }
 
   ir::thread_fault run(const launch& work) override {
     const ieee_mode mode;
@@ -193,6 +199,8 @@ class executor final : public accelerator {
   std::mutex mutex_;
   kernel_cache kernels_;
   launcher launcher_;
+  device_workshop workshop_;
+  patterns::gpu_operators operators_{workshop_};
   std::unique_ptr<allocation> scratch_;  ///< a launch's partial results, or its offsets
 };
 }  // namespace weft::detail

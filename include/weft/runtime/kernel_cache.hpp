@@ -44,7 +44,7 @@ class kernel_cache {
 
   /// The kernels of `patterns::kernels_for`.
   const std::vector<built_kernel>& kernels_of(const program& what) {
-    std::string key = key_of(what);
+    std::string key = key_of(concat(what.name, what.mode == ir::precision::fast ? "!" : "."), what.code);
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
     std::vector<built_kernel> kernels;
     for (const ir::kernel& each : patterns::kernels_for(what.code, what.name, what.mode, target_))
@@ -52,15 +52,21 @@ class kernel_cache {
     return built_.emplace(std::move(key), std::move(kernels)).first->second;
   }
 
+  const built_kernel& kernel_of(const ir::kernel& kernel) {
+    std::string key = key_of(concat(kernel.name, "/", kernel.group_size), kernel.code);
+    if (const auto known = built_.find(key); known != built_.end()) return known->second[0];
+    std::vector<built_kernel> one;
+    one.push_back(build(kernel));
+    return built_.emplace(std::move(key), std::move(one)).first->second[0];
+  }
+
   /// How many kernels have been built or read from disk.
   [[nodiscard]] std::size_t size() const { return built_.size(); }
 
  private:
   /// By contents, not by address: pipelines of different types may share a table, and a library may be unloaded.
-  static std::string key_of(const program& what) {
-    std::string key = what.name;
-    key += what.mode == ir::precision::fast ? '!' : '.';
-    for (const ir::instruction& each : what.code) {
+  static std::string key_of(std::string key, ir::table_view code) {
+    for (const ir::instruction& each : code) {
       const bits words[] = {
           each.immediate, bits{each.operands[0]} << 32 | each.operands[1],
           bits{each.operands[2]} << 32 | static_cast<bits>(each.op) << 8 | static_cast<bits>(each.type)};

@@ -26,4 +26,14 @@ class placement {
  private:
   std::uintptr_t word_ = 0;
 };
+
+[[noreturn]] WEFT_COLD inline void different_devices(device first, device other) {
+  fail("columns must be on one device, but one is on ", first.name(), " and another on ", other.name());
+}
+
+WEFT_INLINE void agree_on(placement& whole, placement part) {
+  if (!part.is_given()) return;
+  if (whole.is_given() && whole.target() != part.target()) different_devices(whole.target(), part.target());
+  whole = part;
+}
 }  // namespace weft::detail

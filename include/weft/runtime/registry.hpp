@@ -14,6 +14,7 @@
 namespace weft::detail {
 struct kernel_program;
 struct launch;
+class operators;
 
 /// A device other than the CPU. Its implementation is compiled only by the files that include a back end.
 class WEFT_SHARED accelerator {
@@ -26,6 +27,10 @@ class WEFT_SHARED accelerator {
   virtual void precompile(const program& what) = 0;
   virtual ir::thread_fault run(const launch& work) = 0;
   virtual void precompile(const kernel_program& what) = 0;
+
+  /// They return before their work has ended.
+  virtual operators& query_operators() = 0;
+  virtual void wait() = 0;
 
  protected:
   ~accelerator() = default;

@@ -18,17 +18,24 @@ enum class contents : std::uint8_t { current, any };
 
 class storage {
  public:
-  /// All zeros. The system commits large blocks only when they are touched, so data that stays on a device costs the
-  /// host little.
-  WEFT_OUTLINE storage(std::size_t count, std::size_t element_size) : bytes_(count * element_size) {
-    if (count < PTRDIFF_MAX / element_size) block_.reset(std::calloc(bytes_ + alignment, 1));
+  /// All zeros, unless `any` contents will do. The system commits large blocks only when they are touched, so data that
+  /// stays on a device costs the host little.
+  WEFT_OUTLINE storage(std::size_t count, std::size_t element_size, contents wanted = contents::current)
+      : bytes_(count * element_size), matters_(wanted == contents::current) {
+    if (count < PTRDIFF_MAX / element_size)
+      block_.reset(matters_ ? std::calloc(bytes_ + alignment, 1) : std::malloc(bytes_ + alignment));
     if (!block_) fail("out of memory on the host for ", count, " elements of ", element_size, " bytes");
+    address_ =
+        static_cast<char*>(block_.get()) + (alignment - reinterpret_cast<std::uintptr_t>(block_.get()) % alignment);
+    prefer_large_pages(address_, bytes_);
   }
 
+  /// Borrows a host range that is only read, so that a device is sent it once for any number of passes.
+  explicit storage(const array_ref& range)
+      : bytes_(range.bytes()), address_(const_cast<void*>(range.data)), blank_(false) {}
+
   /// Where the host's copy is, current or not. It never moves.
-  [[nodiscard]] void* address() const {
-    return static_cast<char*>(block_.get()) + (alignment - reinterpret_cast<std::uintptr_t>(block_.get()) % alignment);
-  }
+  [[nodiscard]] void* address() const { return address_; }
 
   /// Makes the host's copy current.
   void to_host() {
@@ -44,7 +51,7 @@ class storage {
       mirrors_ = std::make_unique<mirror>(mirror{&device, std::move(memory), false, std::move(mirrors_)});
       copy = mirrors_.get();
     }
-    if (wanted == contents::current && !copy->current) {
+    if (wanted == contents::current && !copy->current && matters_) {
       download_locked();
       if (blank_) device.clear(*copy->memory, bytes_);
       else device.upload(*copy->memory, address(), bytes_);
@@ -57,6 +64,7 @@ class storage {
   WEFT_OUTLINE void changed_on(const driver* device) {
     const std::lock_guard lock(mutex_);
     blank_ = false;
+    matters_ = true;
     host_is_current_ = device == nullptr;
     for (mirror* copy = mirrors_.get(); copy != nullptr; copy = copy->next.get())
       copy->current = copy->device == device;
@@ -108,6 +116,8 @@ class storage {
   }
 
   std::size_t bytes_;
+  bool matters_ = true;  ///< whether the contents do
+  void* address_;
   std::unique_ptr<void, release> block_;
   std::mutex mutex_;
   std::atomic<bool> host_is_current_ = true;
@@ -115,10 +125,11 @@ class storage {
   std::unique_ptr<mirror> mirrors_;
 };
 
-/// A new array of zeros.
-WEFT_OUTLINE inline array_ref allocate_array(std::size_t count, unsigned element_size) {
+/// A new array of zeros, or of anything.
+WEFT_OUTLINE inline array_ref allocate_array(std::size_t count, unsigned element_size,
+                                             contents wanted = contents::current) {
   share owner;
-  auto& made = owner.emplace<storage>(count, element_size);
+  auto& made = owner.emplace<storage>(count, element_size, wanted);
   return {made.address(), count, element_size, false, &made, std::move(owner)};
 }
 }  // namespace weft::detail

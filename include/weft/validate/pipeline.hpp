@@ -23,6 +23,7 @@ class pipeline_trial : trial {
 
   validation_report run() {
     const ieee_mode mode;
+    if (!prepare()) return finish();
     interpret();
     if (fault_ && work_.what->raise_fault == nullptr)
       skip_devices(severity::note, "it is unchecked, and a row that faults has an unspecified value");
@@ -44,6 +45,29 @@ class pipeline_trial : trial {
       if (row != ir::no_row) throw faulty_row{row};
     }
   };
+
+  /// Makes the passes before the last, on the plan's own device, and gives the last one an output for each store.
+  bool prepare() {
+    if (work_.stages.prepare != nullptr) {
+      note(issue_kind::unchecked, severity::note,
+           "only the last pass is compared; those before it ran on the plan's device");
+      given_arrays output(work_.outputs);
+      try {
+        check_overlaps(work_.view(&output), work_.stages.moves_rows);
+        work_ = prepared(work_);
+      } catch (const error& thrown) {
+        note_refusal(work_.place.target(), thrown);
+        return false;
+      }
+    }
+    if (!work_.stages.record_leaves.empty() || (work_.outputs.empty() && work_.aggregates.empty())) {
+      std::uint64_t rows = work_.rows;
+      for (const array_ref& each : std::exchange(work_.outputs, {})) rows = std::min<std::uint64_t>(rows, each.size);
+      for (const ir::instruction& each : code_)
+        if (each.op == opcode::store) work_.outputs.push_back(allocate_array(rows, size_of(each.type)));
+    }
+    return true;
+  }
 
   /// The inputs and then the outputs.
   [[nodiscard]] std::vector<array_ref> copies() const {
@@ -168,7 +192,7 @@ class pipeline_trial : trial {
                     slack_for_sum(type, wanted.magnitude, type == scalar::f32 ? 4e-6 : 1e-14), name);
   }
 
-  const bound_job& work_;
+  bound_job work_;
   ir::table_view code_;
   std::optional<check::fault> fault_;
   std::uint64_t written_ = 0;

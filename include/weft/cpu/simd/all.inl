@@ -17,6 +17,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include <weft/cpu/simd/accumulators.inl>
 #include <weft/cpu/simd/iterate.inl>
 #include <weft/cpu/simd/sweep.inl>
+#include <weft/cpu/simd/scan.inl>
 #include <weft/cpu/simd/places.inl>
 #include <weft/cpu/simd/statements.inl>
 #include <weft/cpu/simd/phases.inl>

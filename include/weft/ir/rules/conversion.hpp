@@ -32,4 +32,10 @@ constexpr value cast(scalar to, value from) {
 constexpr value stored(value number) { return cast(stored_type(number.type), number); }
 
 constexpr value bit_cast(scalar to, value from) { return reinterpret(to, stored(from)); }
+
+/// Any number as 64 bits, and back.
+constexpr value to_word(value number) {
+  return convert(scalar::u64, is_float(number.type) ? encoding(number) : number);
+}
+constexpr value from_word(scalar type, value word) { return reinterpret(type, convert(unsigned_type(type), word)); }
 }  // namespace weft::detail::ir

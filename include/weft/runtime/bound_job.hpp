@@ -1,0 +1,122 @@
+// A job that keeps its own arguments, and the passes before it that fill some of them.
+#pragma once
+
+#include <weft/runtime/passes.hpp>
+
+#include <new>
+#include <vector>
+
+namespace weft::detail {
+/// One of the user's aggregates, which takes the next `results` of its table.
+struct aggregate_part {
+  std::string_view name;
+  std::size_t results;
+};
+
+/// What a pipeline does besides running its last table.
+struct staging {
+  /// Makes the earlier passes, fills their arguments and gives the last one's rows. Null if there are none.
+  std::uint64_t (*prepare)(passes& run, bits* scalars, array_ref* arrays, std::uint64_t rows) = nullptr;
+  bool moves_rows = false;
+  bool only_copies = false;                        ///< the last table stores the last operator's one column as it is
+  std::span<const leaf_place> record_leaves = {};  ///< where each stored column goes, if an output holds records
+};
+
+struct bound_job {
+  const program* what;
+  std::uint64_t rows;
+  std::vector<bits> scalars;
+  std::vector<array_ref> arrays;
+  std::vector<array_ref> outputs;
+  placement place;
+  ir::table_view recorded;  ///< with its checks
+  std::span<const aggregate_part> aggregates;
+  staging stages = {};
+
+  [[nodiscard]] job view(destination* output = nullptr) const { return {*what, rows, scalars, arrays, output}; }
+
+  /// Whether the last operator can store its rows in `output`, in place of the last table.
+  [[nodiscard]] bool can_offer(std::span<const array_ref> output) const {
+    return stages.only_copies && output.size() == 1 &&
+           (place.target_accelerator() == nullptr || output[0].backing != nullptr || output[0].data == nullptr);
+  }
+};
+
+/// Gives each host range a place on the device that lasts from one pass to the next.
+inline void keep_on_device(std::span<array_ref> arrays) {
+  struct lodger {
+    share owner;
+    storage copies;
+    explicit lodger(const array_ref& range) : owner(range.owner), copies(range) {}
+  };
+  for (array_ref& each : arrays) {
+    if (each.backing != nullptr || each.size == 0) continue;
+    share owner;
+    storage& copies = owner.emplace<lodger>(each).copies;
+    for (array_ref& twin : arrays)
+      if (twin.backing == nullptr && twin.data == each.data && twin.bytes() == each.bytes())
+        twin.backing = &copies, twin.owner = owner;
+  }
+}
+
+/// `work` with only its last table left to run.
+inline bound_job prepared(bound_job work, passes& run) {
+  if (work.stages.prepare == nullptr) return work;
+  if (!run.runs_on_cpu()) keep_on_device(work.arrays);
+  const ieee_mode mode;
+  try {
+    work.rows = std::exchange(work.stages.prepare, nullptr)(run, work.scalars.data(), work.arrays.data(), work.rows);
+  } catch (const std::bad_alloc&) {
+    fail("out of memory on the host, in the passes before this ", work.what->name);
+  }
+  return work;
+}
+
+inline bound_job prepared(bound_job work) {
+  passes run(work.place);
+  return prepared(std::move(work), run);
+}
+
+/// Copies each of `leaves` to its place in the elements of an output. Other bytes of those are left as they are.
+inline void interleave(const relation& leaves, std::span<const leaf_place> places, std::span<const array_ref> outputs,
+                       accelerator* device) {
+  for (std::size_t i = 0; i < places.size() && leaves.rows != 0; ++i) {
+    const array_ref &column = leaves.columns[i], &output = outputs[places[i].column];
+    if (device != nullptr && output.backing != nullptr) {
+      device->query_operators().interleave(column, leaves.rows, places[i], output);
+      continue;
+    }
+    column.backing->to_host();
+    if (output.backing != nullptr) output.backing->to_host(), output.backing->changed_on(nullptr);
+    char* const first = static_cast<char*>(const_cast<void*>(output.data)) + places[i].offset;
+    with_size(column.element_size, [=, rows = leaves.rows, from = static_cast<const char*>(column.data),
+                                    stride = output.element_size](auto zero) {
+      for (std::uint64_t row = 0; row < rows; ++row)
+        std::memcpy(first + row * stride, from + row * sizeof(zero), sizeof(zero));
+    });
+  }
+}
+
+/// Runs all the passes of a job that stores rows, and gives their number.
+WEFT_OUTLINE inline std::uint64_t store(bound_job work, destination& output) {
+  check_overlaps(work.view(&output), work.stages.moves_rows);
+  passes run(work.place);
+  const bool is_offered = work.can_offer(output.arrays);
+  if (is_offered) run.offer = &output;
+  work = prepared(std::move(work), run);
+  const std::span<const leaf_place> places = work.stages.record_leaves;
+  if (!is_offered && (places.empty() || output.sink.take != nullptr)) return store(work.view(&output), work.place);
+
+  accelerator* const device = work.place.target_accelerator();
+  if (!is_offered) {
+    relation leaves;
+    for (const leaf_place& each : places) leaves.columns.push_back(borrowed_array(nullptr, 0, size_of(each.type)));
+    new_arrays apart(leaves.columns);
+    work.rows = leaves.rows = store(work.view(&apart), work.place);
+    output.reserve(leaves.rows);
+    interleave(leaves, places, output.arrays, device);
+  }
+  if (device != nullptr) device->wait();
+  return work.rows;
+}
+}  // namespace weft::detail

@@ -1,0 +1,143 @@
+// The passes that a pipeline's operators make before its last, on one device. A rehearsal runs none of them, and notes
+// what they would be.
+#pragma once
+
+#include <weft/ir/operators.hpp>
+#include <weft/runtime/feed.hpp>
+
+#include <functional>
+#include <string>
+
+namespace weft::detail {
+/// The bytes that a table reads from its sources, and stores, for each row.
+struct row_traffic {
+  std::uint64_t read = 0, written = 0, operations = 0;
+
+  row_traffic(ir::table_view code, std::span<const array_ref> arrays) {
+    for (const ir::instruction& each : code) {
+      if (each.op == opcode::column || (each.op == opcode::gather && !arrays[each.immediate].indexed))
+        read += size_of(each.type);
+      else if (each.op == opcode::store) written += size_of(each.type);
+      else if (each.varies != ir::variation::uniform && each.op != opcode::result) ++operations;
+    }
+  }
+};
+
+struct rehearsal {
+  std::string text;
+  std::size_t passes = 0;
+  std::string_view hedge;                 ///< on the number of rows so far
+  std::vector<const program*> programs;   ///< of the passes that are tables
+  std::optional<std::uint64_t> streamed;  ///< the bytes that the next operator reads through its feed
+
+  void note(std::string_view what, std::uint64_t read, std::uint64_t written, std::string_view from_now = {}) {
+    const std::string_view before = hedge;
+    if (hedge.empty() || from_now == "about ") hedge = from_now;
+    text +=
+        concat("pass ", ++passes, ": ", what, ", reads ", before, read, " bytes, writes ", hedge, written, " bytes\n");
+  }
+};
+
+/// What an operator gives, as far as it is known before it runs.
+struct forecast {
+  std::string what;
+  std::uint64_t rows;
+  std::size_t columns;
+  std::string_view hedge = {};
+  unsigned element_size = sizeof(bits);
+  std::uint64_t also_reads = 0;  ///< bytes, besides its input
+};
+
+class passes {
+ public:
+  explicit passes(placement target) : place(target) {
+    if (accelerator* const found = target.target_accelerator()) device_ = &found->query_operators();
+  }
+
+  /// `device` is given each operator too, if it is set.
+  passes(placement target, rehearsal& notes, operators* device) : place(target), notes_(&notes), device_(device) {}
+
+  const placement place;
+
+  /// Where the pipeline's rows go, if its last operator may store them itself. That takes it before any other runs.
+  destination* offer = nullptr;
+
+  [[nodiscard]] bool runs_on_cpu() const { return notes_ == nullptr && device_ == nullptr; }
+  [[nodiscard]] bool is_rehearsal() const { return notes_ != nullptr; }
+
+  /// The feed's first `wanted` rows. If `is_streamed`, the CPU would take them as they are computed.
+  relation rows_of(const feed& source, std::uint64_t wanted = all_rows, bool is_streamed = false) const {
+    if (notes_ == nullptr) return stored_rows(source, place, wanted);
+    relation made{std::min(source.rows, wanted), {}};
+    std::uint64_t untouched = 0;
+    for (const ir::origin& each : source.columns) {
+      made.columns.push_back(stand_in(size_of(each.type)));
+      untouched += each.is_computed ? 0 : size_of(each.type);
+    }
+    if (source.what == nullptr) return made;
+    const row_traffic row(source.what->code, source.arrays);
+    const std::uint64_t read = row.read * (source.filters() ? source.rows : made.rows);
+    notes_->programs.push_back(source.what);
+    if (is_streamed && place.target_accelerator() == nullptr) notes_->streamed = read + untouched * made.rows;
+    else
+      notes_->note(concat(source.what->name, ", ", row.operations, " operations a row"), read, row.written * made.rows,
+                   source.filters() ? "at most " : "");
+    return made;
+  }
+
+  /// The first row that a table's one search finds; else the number of rows.
+  [[nodiscard]] std::uint64_t search(const job& work, std::uint64_t assumed) const {
+    if (notes_ != nullptr) {
+      notes_->programs.push_back(&work.what);
+      if (notes_->hedge.empty()) notes_->hedge = "at most ";
+      notes_->note(work.what.name, row_traffic(work.what.code, work.arrays).read * work.rows, 0);
+      return assumed;
+    }
+    bits results[ir::most_results];
+    execute(work, place, results);
+    return std::min(results[ir::fault_position + 1], work.rows);
+  }
+
+  /// Runs an operator on this device. With no input, it gives no rows.
+  relation operate(const relation& input, const forecast& expected,
+                   const std::function<relation(operators&)>& on_device,
+                   const std::function<relation()>& on_cpu) const {
+    if (notes_ != nullptr) {
+      const std::uint64_t read =
+          std::exchange(notes_->streamed, std::nullopt).value_or(bytes_of(input) + expected.also_reads);
+      notes_->note(expected.what, read, expected.rows * expected.columns * expected.element_size, expected.hedge);
+      if (device_ != nullptr && input.rows != 0) on_device(*device_);
+    } else if (input.rows != 0 && expected.rows != 0) {
+      return device_ != nullptr ? on_device(*device_) : on_cpu();
+    }
+    relation made{notes_ != nullptr ? expected.rows : 0, {}};
+    while (made.columns.size() < expected.columns)
+      made.columns.push_back(notes_ != nullptr ? stand_in(expected.element_size)
+                                               : borrowed_array(nullptr, 0, expected.element_size));
+    return made;
+  }
+
+  /// Null for the CPU.
+  [[nodiscard]] operators* device() const { return device_; }
+
+  /// Where an operator stores a column of results: in `offered`, or else in a new array.
+  [[nodiscard]] array_ref output(destination* offered, std::uint64_t rows, unsigned element_size) const {
+    if (notes_ != nullptr) return stand_in(element_size);
+    if (offered == nullptr) return allocate_array(rows, element_size, contents::any);
+    offered->reserve(rows);
+    return offered->arrays[0];
+  }
+
+  static std::uint64_t bytes_of(const relation& rows) {
+    std::uint64_t bytes = 0;
+    for (const array_ref& each : rows.columns) bytes += rows.rows * each.element_size;
+    return bytes;
+  }
+
+ private:
+  static array_ref stand_in(unsigned element_size) { return allocate_array(1, element_size); }
+
+  rehearsal* notes_ = nullptr;
+  operators* device_ = nullptr;
+};
+}  // namespace weft::detail
