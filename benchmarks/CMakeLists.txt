@@ -8,24 +8,28 @@ target_compile_definitions(weft_benchmark_common INTERFACE NDEBUG)
 target_compile_features(weft_benchmark_common INTERFACE cxx_std_20)
 target_link_libraries(weft_benchmark_common INTERFACE Boost::headers)
 
+# Through this file, a program gets every back end that was found.
+add_library(weft_benchmark_machine OBJECT harness/machine.cpp)
+target_compile_options(weft_benchmark_machine PRIVATE -O2)
+target_link_libraries(weft_benchmark_machine PUBLIC weft_benchmark_common weft::weft)
+foreach(backend OPENCL CUDA)
+  string(TOLOWER "weft::${backend}" target)
+  if(TARGET ${target})
+    target_link_libraries(weft_benchmark_machine PUBLIC ${target})
+    set_property(SOURCE harness/machine.cpp APPEND PROPERTY COMPILE_DEFINITIONS WEFT_BENCHMARK_${backend})
+  endif()
+endforeach()
+
 add_executable(weft_benchmarks
   main.cpp
-  harness/allocations.cpp harness/kernel_problems.cpp harness/kernel_suite.cpp harness/machine.cpp harness/problem.cpp
+  harness/allocations.cpp harness/kernel_problems.cpp harness/kernel_suite.cpp harness/problem.cpp
   harness/suite.cpp harness/tables.cpp harness/targets.cpp
   kernels/blur.cpp kernels/histogram.cpp kernels/mandelbrot.cpp kernels/matrix_multiply.cpp kernels/n_body.cpp
   kernels/vector_add.cpp
   pipelines/aggregates.cpp pipelines/black_scholes.cpp pipelines/filter_into.cpp pipelines/filter_map_sum.cpp
   pipelines/q6.cpp pipelines/small_sum.cpp pipelines/triad.cpp)
 target_compile_options(weft_benchmarks PRIVATE -O2)
-target_link_libraries(weft_benchmarks PRIVATE weft_benchmark_common weft::weft benchmark::benchmark)
-
-foreach(backend OPENCL CUDA)
-  string(TOLOWER "weft::${backend}" target)
-  if(TARGET ${target})
-    target_link_libraries(weft_benchmarks PRIVATE ${target})
-    set_property(SOURCE harness/machine.cpp APPEND PROPERTY COMPILE_DEFINITIONS WEFT_BENCHMARK_${backend})
-  endif()
-endforeach()
+target_link_libraries(weft_benchmarks PRIVATE weft_benchmark_machine benchmark::benchmark)
 
 include(peers/peers.cmake)
 list(JOIN peer_flags " " peer_flags_text)

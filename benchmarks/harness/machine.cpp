@@ -20,4 +20,6 @@ void use(threading mode) {
   settings.threads = mode.threads;
   settings.parallel_work = mode.forced ? 0 : weft::detail::cpu::default_parallel_work;
 }
+
+unsigned thread_count() { return weft::detail::cpu::thread_pool::instance().size(); }
 }  // namespace bench

@@ -17,4 +17,7 @@ inline constexpr threading one_thread{1, false}, two_threads{2, false}, two_thre
 
 /// Applies to weft's later work on the CPU.
 void use(threading mode);
+
+/// How many threads weft may use now.
+unsigned thread_count();
 }  // namespace bench

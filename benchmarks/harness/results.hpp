@@ -31,13 +31,16 @@ class results : public benchmark::BenchmarkReporter {
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
       const std::string& name = run.run_name.function_name;
-      double& best = seconds_.try_emplace(name, unmeasured).first->second;
-      best = std::fmin(best, run.real_accumulated_time / static_cast<double>(run.iterations));
-      if (const auto batch = run.counters.find("best"); batch != run.counters.end())
-        best = std::fmin(best, batch->second.value);
+      record(name, run.real_accumulated_time / static_cast<double>(run.iterations));
+      if (const auto batch = run.counters.find("best"); batch != run.counters.end()) record(name, batch->second.value);
       for (const auto& [key, count] : run.counters)
         counters_[path(name, key)] = std::max(counters_[path(name, key)], count.value);
     }
+  }
+
+  void record(const std::string& name, double seconds) {
+    double& best = seconds_.try_emplace(name, unmeasured).first->second;
+    best = std::fmin(best, seconds);
   }
 
   /// The time of one call of the benchmark `name`, or of the fastest of those under `name/`.

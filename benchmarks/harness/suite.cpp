@@ -14,8 +14,6 @@
 
 namespace bench {
 namespace {
-constexpr std::size_t large_bytes = 240'000'000;
-
 void for_each_workload(auto action) {
   [&]<workload... Work>(Work...) { (action.template operator()<Work>(), ...); }(
       filter_map_sum{}, filter_into{}, triad{}, aggregates{}, q6{}, black_scholes{}, plain_read{}, plain_copy{});
@@ -101,13 +99,6 @@ void add_compile_time(const std::string& file) {
       ->Repetitions(repetitions);
 }
 }  // namespace
-
-footprint out_of_cache(const std::string& device) {
-  std::size_t bytes = large_bytes * (device == "cuda" ? 4 : 1);  // a GPU reads 240 MB in the time of a few launches
-  for (const auto& cache : benchmark::CPUInfo::Get().caches)
-    bytes = std::max(bytes, 2 * static_cast<std::size_t>(cache.size));
-  return {"out_of_cache", bytes};
-}
 
 void register_suite() {
   for_each_workload([]<workload Work> { add_comparison<Work>(); });

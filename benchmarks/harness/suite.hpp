@@ -8,24 +8,10 @@
 
 #include <array>
 #include <cstddef>
-#include <string>
 
-namespace benchmark {
-class State;
-}
+#include "harness/footprint.hpp"
 
 namespace bench {
-/// The memory that a workload reads and writes.
-struct footprint {
-  const char* name;
-  std::size_t bytes;
-};
-
-inline constexpr footprint in_cache{"in_cache", 256 << 10};  // half of a small second-level cache
-
-/// At least 240 MB, and twice the CPU's largest cache.
-footprint out_of_cache(const std::string& device = "cpu");
-
 inline constexpr std::size_t sweep_first_rows = 1 << 10, sweep_last_rows = 1 << 22;
 inline constexpr std::array<std::size_t, 2> extra_memory_rows{sweep_last_rows, 60'000'000};
 

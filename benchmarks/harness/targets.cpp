@@ -4,57 +4,10 @@
 #include "harness/kernel_figures.hpp"
 #include "harness/markdown.hpp"
 #include "harness/report.hpp"
+#include "harness/scorecard.hpp"
 
 namespace bench {
 namespace {
-using formatter = std::string (*)(double);
-
-/// The least of several figures, and what it belongs to.
-struct lowest {
-  void include(double figure, const std::string& label) {
-    complete = complete && !std::isnan(figure);
-    if (std::isnan(figure) || figure >= value) return;
-    value = figure;
-    owner = label;
-  }
-
-  double value = unmeasured;
-  std::string owner;
-  bool complete = true;
-};
-
-class scorecard {
- public:
-  void at_least(const std::string& measure, double figure, double bound, formatter format) {
-    add(measure, "at least " + format(bound), format(figure), figure >= bound, figure < bound);
-  }
-
-  /// One figure can miss the target, but it takes all of them to meet it.
-  void at_least(const std::string& measure, const lowest& least, double bound, formatter format) {
-    add(measure, "at least " + format(bound),
-        least.owner.empty() ? blank : format(least.value) + " (" + least.owner + ")",
-        least.complete && least.value >= bound, least.value < bound);
-  }
-
-  void at_most(const std::string& measure, double figure, double bound, formatter format) {
-    add(measure, "at most " + format(bound), format(figure), figure <= bound, figure > bound);
-  }
-
-  /// A figure that has no target, but explains the one above it.
-  void control(const std::string& measure, const std::string& figure) { table_.add({measure, blank, figure, blank}); }
-
-  void print() const { table_.print(); }
-
- private:
-  void add(const std::string& measure, const std::string& target, const std::string& figure, bool met, bool missed) {
-    table_.add({measure, target, figure, met ? "met" : missed ? "missed" : "not measured"});
-  }
-
-  table table_{"Targets",
-               "Verdicts compare the figures before rounding. The device targets are for the larger input.",
-               {"measure", "target", "measured", "verdict"}};
-};
-
 void score_speed(scorecard& card, const results& measured) {
   lowest against_peers, against_baselines;
   for (const compared_workload& each : compared_workloads) {
@@ -120,7 +73,7 @@ void score_kernels(scorecard& card, const results& measured) {
 }  // namespace
 
 void print_targets(const results& measured) {
-  scorecard card;
+  scorecard card("Verdicts compare the figures before rounding. The device targets are for the larger input.");
   score_speed(card, measured);
   score_costs(card, measured);
   score_devices(card, measured);
