@@ -56,3 +56,5 @@ set_property(SOURCE harness/suite.cpp APPEND PROPERTY COMPILE_DEFINITIONS
   WEFT_BENCHMARK_COMPILE_SCRIPT="${compile_script}")
 
 add_test(NAME benchmark_results COMMAND weft_benchmarks --check)
+
+add_subdirectory(queries)
