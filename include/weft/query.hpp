@@ -11,5 +11,6 @@
 #include <weft/query/assign.hpp>
 #include <weft/query/from.hpp>
 #include <weft/query/sources.hpp>
+#include <weft/query/tuples.hpp>
 #include <weft/query/view.hpp>
 #include <weft/runtime/precompile.hpp>

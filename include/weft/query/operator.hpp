@@ -74,7 +74,7 @@ query<Next> extended(const query<Before>& source, std::initializer_list<bits> sc
   query<Next> next{{source.bound.rows, source.bound.place}};
   expr::collector out = next.bound.start();
   std::fill_n(out.scalars, Own.scalars, 0);
-  std::copy(scalars.begin(), scalars.end(), out.scalars);
+  for (bits* next = out.scalars; const bits each : scalars) *next++ = each;
   std::fill_n(out.arrays, Own.arrays, borrowed_array(nullptr, 0, sizeof(bits)));
   out = out.after(Own);
   source.bound.collect(out);

@@ -89,9 +89,9 @@ class monoid_builder {
 
     for (bits first = 0; const instruction& each : code) {
       if (kind_of(each.op) != category::aggregate) continue;
-      const state next = part == monoid_part::start  ? identity(each)
-                         : part == monoid_part::step ? combine(each, given(each, first), single(each))
-                                                     : combine(each, given(each, first), given(each, words_ + first));
+      state next = identity(each);
+      if (part == monoid_part::step) next = combine(each, given(each, first), single(each));
+      if (part == monoid_part::merge) next = combine(each, given(each, first), given(each, words_ + first));
       for (const value word : next)
         into_.emit(opcode::store, scalar::u64, to_word(word), into_.constant(true), {}, first++);
     }
