@@ -3,7 +3,8 @@ add_executable(weft_query_benchmarks
   peers/database.cpp peers/duckdb.cpp
   suites/groupings.cpp suites/scans.cpp suites/sorts.cpp suites/tpch.cpp
   tpch/read.cpp tpch/reference.cpp tpch/sample.cpp
-  pipelines/q6.cpp)
+  pipelines/group_by.cpp pipelines/order_by.cpp pipelines/order_by_payload.cpp pipelines/q1.cpp pipelines/q14.cpp
+  pipelines/q3.cpp pipelines/q6.cpp pipelines/scan.cpp)
 target_compile_options(weft_query_benchmarks PRIVATE -O2)
 target_link_libraries(weft_query_benchmarks PRIVATE weft_benchmark_machine benchmark::benchmark)
 
