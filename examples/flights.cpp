@@ -41,6 +41,12 @@ weft::buffer<T> read_column(const std::filesystem::path& file) {
   return column;
 }
 
+struct flight {
+  std::int16_t delay, distance;
+  float hour;
+};
+WEFT_RECORD(flight, delay, distance, hour);
+
 /// Buffers, so that each device is sent a column once, however many questions read it.
 struct flights {
   weft::buffer<std::int16_t> delay, distance;
@@ -81,16 +87,26 @@ void answer(const flights& all, weft::device device) {
                                            .aggregate(weft::count(), weft::average());
   print_delays("over " + std::to_string(long_miles) + " miles", long_count, long_mean);
 
-  // What a lambda captures is an argument, so this loop builds one kernel.
-  for (int start = 0; start < 24; start += hours_per_part) {
-    const int end = start + hours_per_part;
-    const auto [part_count, part_mean] = weft::from(all.delay, all.hour)
-                                             .on(device)
-                                             .where([=](auto, auto hour) { return hour >= start && hour < end; })
-                                             .select([](auto delay, auto) { return delay; })
-                                             .aggregate(weft::count(), weft::average());
-    print_delays("from " + std::to_string(start) + " to " + std::to_string(end) + " o'clock", part_count, part_mean);
-  }
+  const auto rows = weft::from(all.delay, all.distance, all.hour).as<flight>().on(device);
+  const auto delay = [](auto f) { return f.delay; };
+
+  // With a number of groups, a part of the day that has no flights keeps its row.
+  const auto parts = rows.group_by([](auto f) { return weft::cast<int>(f.hour) / hours_per_part; }, 24 / hours_per_part)
+                         .aggregate(weft::count(), weft::average(delay));
+  for (const auto& [part, part_count, part_mean] : parts.to_vector())
+    print_delays("from " + std::to_string(part * hours_per_part) + " to " +
+                     std::to_string((part + 1) * hours_per_part) + " o'clock",
+                 part_count, part_count != 0 ? std::optional(part_mean) : std::nullopt);
+
+  // Only two rows are sorted.
+  for (const flight& f : rows.order_by_descending(delay).take(2).to_vector())
+    std::cout << "  among the latest: " << f.delay << " minutes, on " << f.distance << " miles\n";
+
+  const std::vector<int> curfew_hours{23, 0, 1}, fines{100, 250, 500};
+  const auto fined = rows.join(
+      weft::from(curfew_hours, fines), [](auto f) { return weft::cast<int>(f.hour); },
+      [](auto hour, auto) { return hour; });
+  std::cout << "  fines for flying at night: " << fined.sum([](auto, auto, auto fine) { return fine; }) << '\n';
 }
 }  // namespace
 

@@ -45,6 +45,16 @@ TEST_CASE("no row after those that take or first needs can fault") {
   CHECK(weft::iota(1LL << 60).where(is_odd).first() == 1);
 }
 
+TEST_CASE("nor can it in an earlier pass") {
+  const ints divisors{1, 1, 1, 1, 1, 0, 1};
+  const auto counts = weft::from(divisors).select([](auto x) { return 1 / x; }).inclusive_scan();
+  const auto above = [](int bound) { return [=](auto count) { return count > bound; }; };
+  CHECK(counts.any(above(4)));
+  CHECK(counts.where(above(4)).first() == 5);
+  CHECK_REFUSED(counts.any(above(5)), "division by zero", "row 5");
+  CHECK_REFUSED(counts.where(above(5)).first(), "division by zero", "row 5");
+}
+
 TEST_CASE("first, last and contains") {
   const auto odd = [](const ints& values) { return weft::from(values).where(is_odd); };
   CHECK(odd({2, 3, 5, 6}).last() == 5);

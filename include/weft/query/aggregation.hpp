@@ -34,7 +34,8 @@ class aggregation {
     const auto& bound = bind(source, aggregators...);
     if constexpr (Recipe::staged) return run_kept(kept(bound));
     else
-      return finish({program_for<aggregation, Options>::get(), bound.rows, bound.scalars, bound.arrays}, bound.place);
+      return finish(job{program_for<aggregation, Options>::get(), bound.rows, bound.scalars, bound.arrays},
+                    bound.place);
   }
 
   static plan<result> make_plan(const query<Recipe>& source, auto&... aggregators) {
@@ -62,14 +63,14 @@ class aggregation {
   }
 
   static result run_kept(const bound_job& work) {
-    if constexpr (Recipe::staged) return finish(prepared(work).view(), work.place);
+    if constexpr (Recipe::staged) return finish(work);
     else return finish(work.view(), work.place);
   }
 
-  static result finish(const job& work, placement place) {
+  static result finish(const auto& work, auto... place) {
     bits results[ir::most_results];
     const ieee_mode mode;
-    execute(work, place, results);
+    execute(work, place..., results);
     const bits* next = results + ir::fault_position + 1;
     result values{Bound::template read<this_build>(next)...};  // braces fix the order
     mode.settle(values);

@@ -93,4 +93,10 @@ auto exact_sum(const query<Recipe>& values) {
 namespace weft {
 /// Makes a pipeline's `sum` correctly rounded, so that it has the same bits on every device.
 inline constexpr detail::exact_tag exact;
+
+template <class Selector = detail::only_column>
+constexpr auto sum(detail::exact_tag /*exact*/, Selector selector = {}) {
+  static_assert(detail::never<Selector>, "An exact sum is a terminal, not an aggregate; write rows.sum(weft::exact).");
+  return sum(std::move(selector));
+}
 }  // namespace weft

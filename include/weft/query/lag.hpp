@@ -22,7 +22,7 @@ struct lag_recipe : operator_recipe<Before, expr::census{.scalars = 2}, fill<typ
   template <class Options>
   static std::uint64_t prepare(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t wanted) {
     rows = lag_recipe::template rows_before<Options>(run, at, rows, wanted);
-    at.scalars[0] = std::min(at.scalars[0], rows);
+    at.scalars[0] = std::min(at.scalars[0], highest(scalar::i64));
     at.scalars[1] = last_of(rows);
     return rows;
   }

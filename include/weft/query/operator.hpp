@@ -62,6 +62,19 @@ constexpr std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) { return
 /// The number of the last of some rows, or 0 if there are none.
 constexpr std::uint64_t last_of(std::uint64_t rows) { return std::max<std::uint64_t>(rows, 1) - 1; }
 
+/// What `make(rows)` gives, which needs the first `wanted` rows that `Before` keeps, and gives `fewer` than it takes.
+template <class Before, class Options>
+relation from_first_rows(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t wanted, const auto& make,
+                         std::uint64_t fewer = 0) {
+  const auto prepare = [&](std::uint64_t first) { return prepared_rows<Before, Options>(run, at, rows, first); };
+  if constexpr (Before::filtered && Before::staged) {
+    relation made;
+    const auto decide = [&](std::uint64_t given) { return (made = make(given)).rows + fewer >= wanted; };
+    if (wanted != all_rows) return passes::until_decided(all_rows, prepare, decide), made;
+  }
+  return make(prepare(wanted));
+}
+
 /// What hands a lambda's arguments to a collector.
 template <class Trace, class Function>
 auto arguments_of(Function& function) {
@@ -153,8 +166,10 @@ template <class Before>
 struct compact_recipe : picking_recipe<Before> {
   template <class Options>
   static std::uint64_t prepare(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t wanted) {
-    rows = compact_recipe::template rows_before<Options>(run, at, rows);
-    return adopt(at, run.rows_of(feed_for<keying<Before>, Options>::bind(at.after(compact_recipe::own), rows), wanted));
+    const expr::collector before = at.after(compact_recipe::own);
+    return adopt(at, from_first_rows<Before, Options>(run, before, rows, wanted, [&](std::uint64_t given) {
+                   return run.rows_of(feed_for<keying<Before>, Options>::bind(before, given), wanted);
+                 }));
   }
 };
 

@@ -61,8 +61,8 @@ template <class Recipe, class Options>
 constexpr staging staging_of() {
   if constexpr (!Recipe::staged) return {};
   else
-    return {[](passes& run, bits* scalars, array_ref* arrays, std::uint64_t rows) {
-              return prepared_rows<Recipe, Options>(run, {scalars, arrays}, rows, all_rows);
+    return {[](passes& run, bits* scalars, array_ref* arrays, std::uint64_t rows, std::uint64_t wanted) {
+              return prepared_rows<Recipe, Options>(run, {scalars, arrays}, rows, wanted);
             },
             Recipe::moves_rows};
 }

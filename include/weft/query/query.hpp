@@ -33,13 +33,12 @@ constexpr flow<First + Second> beside(const flow<First>& first, const flow<Secon
   return both;
 }
 
-/// Makes the passes that a recipe needs before it can be read, and gives its rows. Unless it is filtered, it may leave
-/// out those after the first `wanted`, and they cannot fault.
+/// Makes the passes that a recipe needs before it can be read, and gives its rows, with those that it drops. It may
+/// leave out those after the first `wanted`, and they then cannot fault. It may be called again.
 template <class Recipe, class Options>
 std::uint64_t prepared_rows([[maybe_unused]] passes& run, [[maybe_unused]] expr::collector at, std::uint64_t rows,
                             [[maybe_unused]] std::uint64_t wanted) {
-  if constexpr (Recipe::staged)
-    return Recipe::template prepare<Options>(run, at, rows, Recipe::filtered ? all_rows : wanted);
+  if constexpr (Recipe::staged) return Recipe::template prepare<Options>(run, at, rows, wanted);
   else return rows;
 }
 

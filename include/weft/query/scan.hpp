@@ -67,10 +67,11 @@ struct scan_recipe : operator_recipe<Before, expr::census{.arrays = 1}, Bound::h
     else loops.scan = host::scan_sums<native<sums::code[ir::monoid_inputs(sums::code)[0]].type>>;
 
     destination* const offer = std::exchange(run.offer, nullptr);
-    rows = scan_recipe::template rows_before<Options>(run, at, rows, wanted);
-    const feed inputs = sums::template inputs<Options>(at.after(scan_recipe::own), rows);
-    return adopt(at,
-                 scanned_column(run, inputs, wanted, Inclusive, scalar_of<result>, offer, monoid::described, loops));
+    return adopt(
+        at, from_first_rows<Before, Options>(run, at.after(scan_recipe::own), rows, wanted, [&](std::uint64_t given) {
+          const feed inputs = sums::template inputs<Options>(at.after(scan_recipe::own), given);
+          return scanned_column(run, inputs, wanted, Inclusive, scalar_of<result>, offer, monoid::described, loops);
+        }));
   }
 };
 

@@ -20,12 +20,13 @@ struct take_recipe : operator_recipe<Before, expr::census{.scalars = 1}> {
   }
 };
 
-/// Its own scalars are the first row that is kept, and the last.
+/// Its own scalars are the count, the first row that is kept, and the last.
 template <class Before, expr::census Lambdas = expr::census{}>
-struct skip_recipe : operator_recipe<Before, expr::census{.scalars = 2}, Lambdas> {
+struct skip_recipe : operator_recipe<Before, expr::census{.scalars = 3}, Lambdas> {
   static constexpr bool filtered = Before::filtered;
 
   static constexpr auto lower(expr::lowering& state) {
+    ++state.scalars;
     const ir::value first = state.next_scalar(scalar::i64), last = state.next_scalar(scalar::i64);
     const auto rows = lower_at<Before>(state, ir::lesser(state.current_row() + first, last));
     state.seek(state.position() + Lambdas);
@@ -40,9 +41,9 @@ struct skip_recipe : operator_recipe<Before, expr::census{.scalars = 2}, Lambdas
 
  protected:
   static std::uint64_t skipped(expr::collector at, std::uint64_t rows, std::uint64_t count) {
-    at.scalars[0] = std::min(count, rows);
-    at.scalars[1] = last_of(rows);
-    return rows - at.scalars[0];
+    at.scalars[1] = std::min(count, rows);
+    at.scalars[2] = last_of(rows);
+    return rows - at.scalars[1];
   }
 };
 
@@ -82,19 +83,35 @@ struct take_while_recipe : operator_recipe<Before, expr::census{}, Predicate::ho
 
   template <class Options>
   static std::uint64_t prepare(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t wanted) {
-    rows = std::min(wanted, take_while_recipe::template rows_before<Options>(run, at, rows, wanted));
-    return first_exception<Before, Predicate>::template find<Options>(run, at, rows, rows);
+    std::uint64_t end = 0;
+    passes::until_decided(
+        wanted,
+        [&](std::uint64_t first) { return take_while_recipe::template rows_before<Options>(run, at, rows, first); },
+        [&](std::uint64_t given) {
+          end = first_exception<Before, Predicate>::template find<Options>(run, at, given, given);
+          return end < given;
+        });
+    return end;
   }
 };
 
 template <class Before, class Predicate>
 struct skip_while_recipe : skip_recipe<Before, Predicate::holds> {
   template <class Options>
-  static std::uint64_t prepare(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t /*wanted*/) {
-    rows = skip_while_recipe::template rows_before<Options>(run, at, rows);
-    return skip_while_recipe::skipped(
-        at, rows,
-        first_exception<Before, Predicate>::template find<Options>(run, at.after(skip_while_recipe::own), rows, 0));
+  static std::uint64_t prepare(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t wanted) {
+    const auto prepare = [&](std::uint64_t first) {
+      return skip_while_recipe::template rows_before<Options>(run, at, rows, first);
+    };
+    std::uint64_t kept = 0;
+    const auto decide = [&](std::uint64_t given) {
+      const expr::collector before = at.after(skip_while_recipe::own);
+      kept = skip_while_recipe::skipped(
+          at, given, first_exception<Before, Predicate>::template find<Options>(run, before, given, 0));
+      return kept >= wanted;
+    };
+    if (wanted == all_rows) decide(prepare(all_rows));
+    else passes::until_decided(all_rows, prepare, decide);
+    return kept;
   }
 };
 }  // namespace weft::detail::inline WEFT_BUILD

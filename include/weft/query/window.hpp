@@ -33,10 +33,14 @@ struct window_recipe
     using monoid = typename sums::template monoid<Options>;
     const std::uint64_t length = at.scalars[0];
     wanted = wanted == 0 ? 0 : saturated_sum(wanted, length - 1);
-    rows = window_recipe::template rows_before<Options>(run, at, rows, wanted);
-    const feed inputs = sums::template inputs<Options>(at.after(window_recipe::own), rows);
-    return adopt(at, window_states(run, inputs, length, wanted, monoid::described,
-                                   {.words = sums::words, .window = monoid::loops::window}));
+    return adopt(at, from_first_rows<Before, Options>(
+                         run, at.after(window_recipe::own), rows, wanted,
+                         [&](std::uint64_t given) {
+                           const feed inputs = sums::template inputs<Options>(at.after(window_recipe::own), given);
+                           return window_states(run, inputs, length, wanted, monoid::described,
+                                                {.words = sums::words, .window = monoid::loops::window});
+                         },
+                         length - 1));
   }
 };
 

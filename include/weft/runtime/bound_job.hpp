@@ -16,7 +16,8 @@ struct aggregate_part {
 /// What a pipeline does besides running its last table.
 struct staging {
   /// Makes the earlier passes, fills their arguments and gives the last one's rows. Null if there are none.
-  std::uint64_t (*prepare)(passes& run, bits* scalars, array_ref* arrays, std::uint64_t rows) = nullptr;
+  std::uint64_t (*prepare)(passes& run, bits* scalars, array_ref* arrays, std::uint64_t rows,
+                           std::uint64_t wanted) = nullptr;
   bool moves_rows = false;
   bool only_copies = false;                        ///< the last table stores the last operator's one column as it is
   std::span<const leaf_place> record_leaves = {};  ///< where each stored column goes, if an output holds records
@@ -60,12 +61,13 @@ inline void keep_on_device(std::span<array_ref> arrays) {
 }
 
 /// `work` with only its last table left to run.
-inline bound_job prepared(bound_job work, passes& run) {
+inline bound_job prepared(bound_job work, passes& run, std::uint64_t wanted = all_rows) {
   if (work.stages.prepare == nullptr) return work;
   if (!run.runs_on_cpu()) keep_on_device(work.arrays);
   const ieee_mode mode;
   try {
-    work.rows = std::exchange(work.stages.prepare, nullptr)(run, work.scalars.data(), work.arrays.data(), work.rows);
+    work.rows =
+        std::exchange(work.stages.prepare, nullptr)(run, work.scalars.data(), work.arrays.data(), work.rows, wanted);
   } catch (const std::bad_alloc&) {
     fail("out of memory on the host, in the passes before this ", work.what->name);
   }
@@ -75,6 +77,21 @@ inline bound_job prepared(bound_job work, passes& run) {
 inline bound_job prepared(bound_job work) {
   passes run(work.place);
   return prepared(std::move(work), run);
+}
+
+/// Runs all the passes of a job that stores nothing, for a caller that holds an `ieee_mode`.
+WEFT_OUTLINE inline void execute(const bound_job& work, bits* results) {
+  const std::size_t halting = ir::halting_position(work.what->code);
+  if (halting == ir::fault_position) return execute(prepared(work).view(), work.place, results);
+  bound_job last;
+  passes run(work.place);
+  passes::until_decided(
+      all_rows, [&](std::uint64_t wanted) { return (last = prepared(work, run, wanted)).rows; },
+      [&](std::uint64_t rows) {
+        last.rows = rows;
+        execute(last.view(), work.place, results);
+        return results[halting] != ir::no_row;
+      });
 }
 
 /// Copies each of `leaves` to its place in the elements of an output. Other bytes of those are left as they are.

@@ -117,6 +117,32 @@ class passes {
     return made;
   }
 
+  /// For work that may need only the first rows of what comes before it. `prepare(wanted)` gives the number of those,
+  /// and `decide(rows)` whether they were enough. If `prepare` faults, the rows before the fault are found and tried.
+  static void until_decided(std::uint64_t wanted, const std::function<std::uint64_t(std::uint64_t)>& prepare,
+                            const std::function<bool(std::uint64_t)>& decide) {
+    const auto faults = [&](std::uint64_t rows) {
+      try {
+        return prepare(rows), false;
+      } catch (const error&) {
+        return true;
+      }
+    };
+    std::uint64_t rows = 0;
+    try {
+      rows = std::min(prepare(wanted), wanted);
+    } catch (const error&) {
+      std::uint64_t sound = 0;
+      while (wanted - sound > 1) {
+        const std::uint64_t tried = sound + std::min(sound + 1, (wanted - sound) / 2);
+        (faults(tried) ? wanted : sound) = tried;
+      }
+      if (sound == 0 || !decide(std::min(prepare(sound), sound))) throw;
+      return;
+    }
+    decide(rows);
+  }
+
   /// Null for the CPU.
   [[nodiscard]] operators* device() const { return device_; }
 

@@ -1,0 +1,4 @@
+// error: contains takes one value for each column
+#include <weft/weft.hpp>
+
+bool found() { return weft::iota(9).contains(1, 2); }
