@@ -1,6 +1,7 @@
 // Threads and arrays for the CPU's operators.
 #pragma once
 
+#include <weft/core/callback.hpp>
 #include <weft/core/relation.hpp>
 #include <weft/cpu/threads.hpp>
 #include <weft/runtime/storage.hpp>
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -23,17 +23,17 @@ inline unsigned threads_for(std::uint64_t rows) {
 }
 
 /// Calls `work` `count` times, concurrently as far as threads are free.
-inline void on_threads(unsigned count, std::function<void()> work) {
+inline void on_threads(unsigned count, callback<void()> work) {
   const auto call = [](void* given) {
     const ieee_mode mode;
-    (*static_cast<std::function<void()>*>(given))();
+    (*static_cast<callback<void()>*>(given))();
   };
   if (count <= 1) call(&work);
   else cpu::thread_pool::instance().run(count, call, &work);
 }
 
 /// Calls `body` with each number below `count`. `rows` measures all the work.
-inline void in_parallel(std::size_t count, std::uint64_t rows, const std::function<void(std::size_t)>& body) {
+inline void in_parallel(std::size_t count, std::uint64_t rows, const callback<void(std::size_t)>& body) {
   std::atomic<std::size_t> next = 0;
   on_threads(static_cast<unsigned>(std::min<std::size_t>(count, threads_for(rows))), [&] {
     for (std::size_t each = next++; each < count; each = next++) body(each);
@@ -54,7 +54,7 @@ struct pieces {
     return static_cast<std::uint64_t>(uint128{rows} * piece / count);
   }
 
-  void each(const std::function<void(std::size_t piece, std::uint64_t first, std::uint64_t last)>& body) const {
+  void each(const callback<void(std::size_t piece, std::uint64_t first, std::uint64_t last)>& body) const {
     in_parallel(count, rows, [&](std::size_t piece) { body(piece, start(piece), start(piece + 1)); });
   }
 };

@@ -78,7 +78,7 @@ class stream {
 
   /// Calls `take(reader, first row, rows kept)` for each batch, while that gives true and no row has faulted.
   void each_batch(std::uint64_t first, std::uint64_t last,
-                  const std::function<bool(const reader&, std::uint64_t, std::size_t)>& take) {
+                  const callback<bool(const reader&, std::uint64_t, std::size_t)>& take) {
     reader batch(*this, batch_rows);
     for (; first < last && !has_failed_by(first); first += batch_rows)
       if (!take(batch, first, batch.read(first, std::min<std::uint64_t>(batch_rows, last - first)))) return;

@@ -2,10 +2,10 @@
 // what they would be.
 #pragma once
 
+#include <weft/core/callback.hpp>
 #include <weft/ir/operators.hpp>
 #include <weft/runtime/feed.hpp>
 
-#include <functional>
 #include <string>
 
 namespace weft::detail {
@@ -100,8 +100,8 @@ class passes {
 
   /// Runs an operator on this device. With no input, it gives no rows.
   relation operate(const relation& input, const forecast& expected,
-                   const std::function<relation(operators&)>& on_device,
-                   const std::function<relation()>& on_cpu) const {
+                   const callback<relation(operators&)>& on_device,
+                   const callback<relation()>& on_cpu) const {
     if (notes_ != nullptr) {
       const std::uint64_t read =
           std::exchange(notes_->streamed, std::nullopt).value_or(bytes_of(input) + expected.also_reads);
@@ -119,8 +119,8 @@ class passes {
 
   /// For work that may need only the first rows of what comes before it. `prepare(wanted)` gives the number of those,
   /// and `decide(rows)` whether they were enough. If `prepare` faults, the rows before the fault are found and tried.
-  static void until_decided(std::uint64_t wanted, const std::function<std::uint64_t(std::uint64_t)>& prepare,
-                            const std::function<bool(std::uint64_t)>& decide) {
+  static void until_decided(std::uint64_t wanted, const callback<std::uint64_t(std::uint64_t)>& prepare,
+                            const callback<bool(std::uint64_t)>& decide) {
     const auto faults = [&](std::uint64_t rows) {
       try {
         return prepare(rows), false;

@@ -10,9 +10,9 @@ using state = std::vector<value>;
 
 struct accumulation {
   std::size_t words;
-  std::function<state(sketch&)> start;
-  std::function<state(sketch&, const state& before, value row)> step;
-  std::function<state(sketch&, const state& earlier, const state& later)> merge;
+  callback<state(sketch&)> start;
+  callback<state(sketch&, const state& before, value row)> step;
+  callback<state(sketch&, const state& earlier, const state& later)> merge;
 };
 
 inline state state_at(sketch& k, std::span<const array_ref> columns, value row) {

@@ -116,7 +116,7 @@ class radix_sort {
     return old;
   }
 
-  void each_digit(sketch& k, const std::function<void(value)>& body) const {
+  void each_digit(sketch& k, const callback<void(value)>& body) const {
     const value zero = k.into.constant(0U);
     ir::loop(zero, k.into.constant(digits_), 1, body);
   }

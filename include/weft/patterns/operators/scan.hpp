@@ -59,7 +59,7 @@ class group_scan {
 
 class device_scan {
  public:
-  using visitor = std::function<void(sketch&, value row, const state& before, const state& after)>;
+  using visitor = callback<void(sketch&, value row, const state& before, const state& after)>;
 
   /// Makes the first two launches.
   device_scan(workshop& shop, std::string name, std::uint64_t rows, accumulation what)

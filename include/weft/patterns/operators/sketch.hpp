@@ -2,13 +2,13 @@
 // which is the key of the built kernel, does not change with the data.
 #pragma once
 
+#include <weft/core/callback.hpp>
 #include <weft/core/relation.hpp>
 #include <weft/ir/kernel.hpp>
 #include <weft/ir/rules/conversion.hpp>
 #include <weft/ir/statements.hpp>
 #include <weft/patterns/machine.hpp>
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -102,13 +102,13 @@ class sketch {
   }
 
   /// The threads of a group take turns with its rows.
-  void each_row(const std::function<void(value)>& body) {
+  void each_row(const callback<void(value)>& body) {
     const value start = first() + thread;
     ir::loop(start, last(), group_size(), body);
   }
 
   /// They take turns with the numbers below `count`.
-  void each_below(std::uint32_t count, const std::function<void(value)>& body) {
+  void each_below(std::uint32_t count, const callback<void(value)>& body) {
     ir::loop(thread, into.constant(count), group_size(), body);
   }
 
@@ -137,11 +137,11 @@ class sketch {
   std::vector<known_array> arrays_;
 };
 
-using row_function = std::function<value(sketch&, value row)>;
+using row_function = callback<value(sketch&, value row)>;
 
 /// Launches `body` for each row.
 inline void for_each(workshop& shop, const std::string& name, std::uint64_t rows,
-                     const std::function<void(sketch&, value row)>& body) {
+                     const callback<void(sketch&, value row)>& body) {
   if (rows == 0) return;
   sketch kernel(shop, {shop, rows, shop.target.group_size});
   kernel.each_row([&](value row) { body(kernel, row); });
