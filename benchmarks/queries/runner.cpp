@@ -13,8 +13,8 @@ namespace bench {
 namespace {
 using clock = std::chrono::steady_clock;
 
-// Slow comparisons stop early, which keeps a whole run to minutes.
-constexpr std::size_t fewest_rounds = 3, most_rounds = 11;
+// Quick comparisons go on long enough to outlast a busy neighbour. Slow ones stop early.
+constexpr std::size_t fewest_rounds = 3, most_rounds = 41;
 constexpr double seconds_per_comparison = 10;
 
 /// Several calls of all but the slowest workloads, so that some of them find the cache and the threads warm.
