@@ -147,12 +147,18 @@ inline void sleep_for(std::uint32_t nanoseconds) {
   nanosleep(&length, nullptr);
 }
 
-/// Asks for large pages in a block. Touching fresh memory 4 KiB at a time takes longer than most passes over it.
-inline void prefer_large_pages(void* block, std::size_t bytes) {
+/// Tells the system about the large pages that lie wholly in a block.
+inline void advise(void* block, std::size_t bytes, int advice) {
   constexpr std::size_t page = 2 << 20;
   const std::size_t lead = (0 - reinterpret_cast<std::uintptr_t>(block)) % page;
-  if (bytes >= lead + page) madvise(static_cast<char*>(block) + lead, (bytes - lead) / page * page, MADV_HUGEPAGE);
+  if (bytes >= lead + page) madvise(static_cast<char*>(block) + lead, (bytes - lead) / page * page, advice);
 }
+
+/// Touching fresh memory 4 KiB at a time takes longer than most passes over it.
+inline void prefer_large_pages(void* block, std::size_t bytes) { advise(block, bytes, MADV_HUGEPAGE); }
+
+/// Lets the system take each page of a block that has not been written again by the time that it needs one.
+inline void lend_pages(void* block, std::size_t bytes) { advise(block, bytes, MADV_FREE); }
 
 /// Has `handler` called in the child of each later fork.
 inline void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }

@@ -27,6 +27,16 @@ using sweep_function = std::size_t (*)(const sources& from, std::uint64_t first,
 /// Adds the results of later rows to those of earlier ones.
 using merge_function = void (*)(const sources& from, bits* earlier, const bits* later);
 
+/// Rows of a scan. Unless `output` is null, each gets `offset` merged with the state of the rows up to it.
+struct scan_block {
+  const void* input;
+  std::size_t count;
+  bits offset;
+  void* output;
+  bool inclusive;
+  bool streaming;  ///< stores may bypass the cache
+};
+
 template <class T>
 struct alignas(64) sum_lanes {
   static constexpr std::size_t count = sum_lane_bytes / sizeof(T);

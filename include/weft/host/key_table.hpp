@@ -24,44 +24,57 @@ class key_table {
     else insert_all<0>(columns, first, last, numbers);
   }
 
-  /// As `insert`, but a key that is new is `absent`.
-  void find(const bits* const* columns, std::size_t first, std::size_t last, bits* numbers) const {
-    for (; first < last; ++first)
-      numbers[first] = bits{cells_[words_ == 1 ? cell_of<1>(columns, first) : cell_of<0>(columns, first)]} - 1;
+  /// The number of a row's key, or `absent`.
+  [[nodiscard]] bits find(const bits* const* columns, std::size_t row) const {
+    return bits{cells_[words_ == 1 ? search().cell_of<1>(columns, row) : search().cell_of<0>(columns, row)]} - 1;
   }
 
  private:
-  /// Each table has its own seed, so that no set of keys collides in all.
-  [[nodiscard]] bits mixed(bits hash, bits word) const {
-    const uint128 product = uint128{hash ^ word ^ seed_} * 0x9e37'79b9'7f4a'7c15;
-    return (static_cast<bits>(product >> 64) ^ static_cast<bits>(product)) * 0xd6e8'feb8'6659'fd93;
-  }
+  /// All that a search reads, as a copy that no store can alias.
+  struct searcher {
+    const std::uint32_t* cells;
+    const bits* keys;
+    std::size_t last_cell, words;
+    bits seed;  ///< each table has its own, so that no set of keys collides in all
 
-  [[nodiscard]] std::size_t home(bits hash) const { return hash >> std::countl_zero(cells_.size() - 1); }
-
-  /// The cell that has the row's key, or the free one where it belongs. `Words` is 0 for any number.
-  template <std::size_t Words>
-  [[nodiscard]] WEFT_INLINE std::size_t cell_of(const bits* const* columns, std::size_t row) const {
-    const std::size_t words = Words != 0 ? Words : words_;
-    bits hash = 0;
-    for (std::size_t k = 0; k < words; ++k) hash = mixed(hash, columns[k][row]);
-    for (std::size_t cell = home(hash);; cell = (cell + 1) & (cells_.size() - 1)) {
-      if (cells_[cell] == 0) return cell;
-      bits differences = 0;
-      for (std::size_t k = 0; k < words; ++k) differences |= keys_[(cells_[cell] - 1) * words + k] ^ columns[k][row];
-      if (differences == 0) return cell;
+    [[nodiscard]] bits mixed(bits hash, bits word) const {
+      const uint128 product = uint128{hash ^ word ^ seed} * 0x9e37'79b9'7f4a'7c15;
+      return (static_cast<bits>(product >> 64) ^ static_cast<bits>(product)) * 0xd6e8'feb8'6659'fd93;
     }
-  }
+
+    [[nodiscard]] std::size_t home(bits hash) const { return hash >> 30 & last_cell; }
+
+    /// The cell that has the row's key, or the free one where it belongs. `Words` is 0 for any number.
+    template <std::size_t Words>
+    [[nodiscard]] WEFT_INLINE std::size_t cell_of(const bits* const* columns, std::size_t row) const {
+      const std::size_t width = Words != 0 ? Words : words;
+      bits hash = 0;
+      for (std::size_t k = 0; k < width; ++k) hash = mixed(hash, columns[k][row]);
+      for (std::size_t cell = home(hash);; cell = (cell + 1) & last_cell) {
+        if (cells[cell] == 0) return cell;
+        bits differences = 0;
+        for (std::size_t k = 0; k < width; ++k)
+          differences |= keys[(cells[cell] - std::size_t{1}) * width + k] ^ columns[k][row];
+        if (differences == 0) [[likely]]
+          return cell;
+      }
+    }
+  };
+
+  [[nodiscard]] searcher search() const { return {cells_.data(), keys_.data(), cells_.size() - 1, words_, seed_}; }
 
   template <std::size_t Words>
   void insert_all(const bits* const* columns, std::size_t row, std::size_t last, bits* numbers) {
-    for (; row < last; ++row) {
-      const std::size_t cell = cell_of<Words>(columns, row);
-      numbers[row] = cells_[cell] != 0 ? cells_[cell] - 1 : add(columns, row, cell);
+    const bits* const only = columns[0];
+    for (searcher now = search(); row < last; ++row) {
+      const std::size_t cell = now.cell_of<Words>(Words == 1 ? &only : columns, row);
+      if (now.cells[cell] != 0) [[likely]]
+        numbers[row] = now.cells[cell] - std::size_t{1};
+      else numbers[row] = add(columns, row, cell), now = search();
     }
   }
 
-  std::size_t add(const bits* const* columns, std::size_t row, std::size_t cell) {
+  WEFT_OUTLINE std::size_t add(const bits* const* columns, std::size_t row, std::size_t cell) {
     if (size_ == UINT32_MAX) fail("the right side of a join has more than ", size_, " different keys");
     for (std::size_t k = 0; k < words_; ++k) keys_.push_back(columns[k][row]);
     cells_[cell] = static_cast<std::uint32_t>(++size_);
@@ -74,8 +87,8 @@ class key_table {
     cells_.assign(2 * cells_.size(), 0);
     for (std::size_t number = 0; number < size_; ++number) {
       bits hash = 0;
-      for (std::size_t k = 0; k < words_; ++k) hash = mixed(hash, key(number)[k]);
-      std::size_t cell = home(hash);
+      for (std::size_t k = 0; k < words_; ++k) hash = search().mixed(hash, key(number)[k]);
+      std::size_t cell = search().home(hash);
       while (cells_[cell] != 0) cell = (cell + 1) & (cells_.size() - 1);
       cells_[cell] = static_cast<std::uint32_t>(number + 1);
     }

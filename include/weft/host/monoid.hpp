@@ -86,8 +86,7 @@ struct monoid_loops {
                      std::size_t first, std::size_t last) = nullptr;
   void (*window)(monoid_context&, input_columns, std::uint64_t length, std::uint64_t first, std::uint64_t last,
                  bits* const* outputs) = nullptr;
-  bits (*scan)(monoid_context&, const void* input, std::size_t count, bits offset, void* output,
-               bool inclusive) = nullptr;
+  bits (*scan)(monoid_context&, const cpu::scan_block&) = nullptr;
 };
 
 /// `Monoid` has the frozen tables `start`, `step` and `merge`, and the numbers of its `words` and its `inputs`.
@@ -148,10 +147,10 @@ struct loops_of {
     }
   }
 
-  /// Gives the state of `count` rows, and unless `output` is null stores `offset` merged with that up to each.
+  /// Gives the state of a block.
   template <class T>
-  WEFT_FLATTEN static bits scan(monoid_context& context, const void* input, std::size_t count, bits offset,
-                                void* output, bool inclusive) {
+  WEFT_FLATTEN static bits scan(monoid_context& context, const cpu::scan_block& block) {
+    const auto [input, count, offset, output, inclusive, streaming] = block;
     step_function step(context);
     merge_function join(context);
     bits state[words];

@@ -10,23 +10,14 @@
 #include <thread>
 
 namespace weft::detail::host::inline WEFT_BUILD {
-/// The one of several functions that is for the SIMD level in use.
-template <class... Functions>
-auto for_level(Functions*... functions) {
-  return std::array{functions...}[std::min<std::size_t>(cpu::settings().level, sizeof...(Functions) - 1)];
-}
-
-#if WEFT_AVX_TARGETS
-#define WEFT_FOR_LEVEL(function) for_level(&cpu::baseline::function, &cpu::avx2::function, &cpu::avx512::function)
-#else
-#define WEFT_FOR_LEVEL(function) for_level(&cpu::baseline::function)
-#endif
-
 /// The `scan` of a sum of `T`.
 template <class T>
-bits scan_sums(monoid_context& /*context*/, const void* input, std::size_t count, bits offset, void* output,
-               bool inclusive) {
-  return WEFT_FOR_LEVEL(running_sums<T>)(input, count, offset, output, inclusive);
+bits scan_sums(monoid_context& /*context*/, const cpu::scan_block& block) {
+#if WEFT_AVX_TARGETS
+  if (const unsigned level = cpu::settings().level; level != 0)
+    return level == 1 ? cpu::avx2::running_sums<T>(block) : cpu::avx512::running_sums<T>(block);
+#endif
+  return cpu::baseline::running_sums<T>(block);
 }
 
 class chained_scan {
@@ -43,7 +34,7 @@ class chained_scan {
 
  private:
   /// These fix the order of a float scan. A sum of doubles keeps its rounding errors from one block to the next.
-  static constexpr std::size_t chunk_rows = 16384, usual_block_rows = 1024, careful_block_rows = 256;
+  static constexpr std::size_t chunk_rows = 16384, careful_block_rows = 256;
 
   using state = std::array<bits, 2>;
 
@@ -73,16 +64,14 @@ class chained_scan {
 
   /// Gives the state of a chunk, and stores its results if `output` is set.
   state sweep(const void* input, std::size_t count, const state& before, char* output) {
-    const std::size_t block_rows = loops_.words == 1 ? usual_block_rows : careful_block_rows;
-    alignas(cpu::cache_line) char staged[usual_block_rows * sizeof(bits)];
+    const std::size_t block_rows = loops_.words == 1 ? chunk_rows : careful_block_rows;
     state total = none_;
     for (std::size_t done = 0; done < count; done += block_rows) {
       const std::size_t rows = std::min(block_rows, count - done);
       char* const target = output == nullptr ? nullptr : output + done * output_size_;
       const bits offset = output == nullptr ? 0 : settled(merged(before, total));
-      const bits sum = loops_.scan(context_, static_cast<const char*>(input) + done * size_of(source_.columns[0].type),
-                                   rows, offset, output != nullptr && streams_ ? staged : target, inclusive_);
-      if (output != nullptr && streams_) WEFT_FOR_LEVEL(stream_bytes<char>)(target, staged, rows * output_size_);
+      const char* const first = static_cast<const char*>(input) + done * size_of(source_.columns[0].type);
+      const bits sum = loops_.scan(context_, {first, rows, offset, target, inclusive_, streams_});
       total = merged(total, {sum, 0});
     }
     return total;
@@ -119,6 +108,4 @@ class chained_scan {
   state before_{};
   std::uint64_t written_ = 0;
 };
-
-#undef WEFT_FOR_LEVEL
 }  // namespace weft::detail::host::inline WEFT_BUILD

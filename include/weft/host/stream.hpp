@@ -74,7 +74,7 @@ class stream {
   };
 
   /// Few enough that several columns of them stay in the first-level cache.
-  static constexpr std::size_t batch_rows = 512;
+  static constexpr std::size_t batch_rows = 256;
 
   /// Calls `take(reader, first row, rows kept)` for each batch, while that gives true and no row has faulted.
   void each_batch(std::uint64_t first, std::uint64_t last,

@@ -39,7 +39,9 @@ class gpu_operators final : public operators {
   void scan(const relation& inputs, const bound_monoid& bound, bool inclusive, scalar type,
             const array_ref& output) override {
     const device_monoid monoid(shop_, bound);
-    device_scan(shop_, "scan", inputs.rows, monoid.over(inputs.columns))
+    accumulation sums = monoid.over(inputs.columns);
+    sums.is_short = !ir::contains(bound.code.recorded, opcode::fold);
+    device_scan(shop_, "scan", inputs.rows, sums)
         .each([&](sketch& k, value row, const state& before, const state& after) {
           k.put(output, row,
                 ir::cast(type, ir::results_from(bound.code.recorded, (inclusive ? after : before).data())[0]));

@@ -38,13 +38,14 @@ struct common_keys<std::tuple<Left...>, std::tuple<Right...>> {
 inline namespace WEFT_BUILD {
 inline relation joined_numbers(passes& run, const feed& left_keys, const feed& right_keys, std::size_t words,
                                join_kind kind) {
-  const relation left = run.rows_of(left_keys), right = run.rows_of(right_keys);
+  const relation right = run.rows_of(right_keys);
+  if (run.runs_on_cpu()) return host::join(left_keys, right, words, kind);
+  const relation left = run.rows_of(left_keys, all_rows, true);
   return run.operate(
       left,
       {"joins", left.rows, has_right_rows(kind) ? 2U : 1U, has_right_rows(kind) ? "about " : "at most ", sizeof(bits),
        passes::bytes_of(right)},
-      [&](operators& device) { return device.join(left, right, words, kind); },
-      [&] { return host::join(left, right, words, kind); });
+      [&](operators& device) { return device.join(left, right, words, kind); }, nullptr);
 }
 
 template <join_kind Kind, class Right>

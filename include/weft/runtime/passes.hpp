@@ -99,12 +99,11 @@ class passes {
   }
 
   /// Runs an operator on this device. With no input, it gives no rows.
-  relation operate(const relation& input, const forecast& expected,
-                   const callback<relation(operators&)>& on_device,
+  relation operate(const relation& input, const forecast& expected, const callback<relation(operators&)>& on_device,
                    const callback<relation()>& on_cpu) const {
     if (notes_ != nullptr) {
       const std::uint64_t read =
-          std::exchange(notes_->streamed, std::nullopt).value_or(bytes_of(input) + expected.also_reads);
+          std::exchange(notes_->streamed, std::nullopt).value_or(bytes_of(input)) + expected.also_reads;
       notes_->note(expected.what, read, expected.rows * expected.columns * expected.element_size, expected.hedge);
       if (device_ != nullptr && input.rows != 0) on_device(*device_);
     } else if (input.rows != 0 && expected.rows != 0) {

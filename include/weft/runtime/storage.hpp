@@ -4,10 +4,10 @@
 #include <weft/core/array.hpp>
 #include <weft/core/error.hpp>
 #include <weft/runtime/driver.hpp>
+#include <weft/runtime/host_block.hpp>
 
 #include <atomic>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <mutex>
@@ -21,14 +21,10 @@ class storage {
   /// All zeros, unless `any` contents will do. The system commits large blocks only when they are touched, so data that
   /// stays on a device costs the host little.
   WEFT_OUTLINE storage(std::size_t count, std::size_t element_size, contents wanted = contents::current)
-      : bytes_(count * element_size), matters_(wanted == contents::current) {
-    if (count < PTRDIFF_MAX / element_size)
-      block_.reset(matters_ ? std::calloc(bytes_ + alignment, 1) : std::malloc(bytes_ + alignment));
-    if (!block_) fail("out of memory on the host for ", count, " elements of ", element_size, " bytes");
-    address_ =
-        static_cast<char*>(block_.get()) + (alignment - reinterpret_cast<std::uintptr_t>(block_.get()) % alignment);
-    prefer_large_pages(address_, bytes_);
-  }
+      : bytes_(count * element_size),
+        matters_(wanted == contents::current),
+        block_(count, element_size, matters_),
+        address_(block_.address()) {}
 
   /// Borrows a host range that is only read, so that a device is sent it once for any number of passes.
   explicit storage(const array_ref& range)
@@ -84,17 +80,11 @@ class storage {
   }
 
  private:
-  static constexpr std::size_t alignment = 64;
-
   struct mirror {
     driver* device;
     std::unique_ptr<allocation> memory;
     bool current;
     std::unique_ptr<mirror> next;
-  };
-
-  struct release {
-    void operator()(void* block) const { std::free(block); }
   };
 
   /// Only while the host's copy is stale.
@@ -117,8 +107,8 @@ class storage {
 
   std::size_t bytes_;
   bool matters_ = true;  ///< whether the contents do
+  host_block block_;
   void* address_;
-  std::unique_ptr<void, release> block_;
   std::mutex mutex_;
   std::atomic<bool> host_is_current_ = true;
   bool blank_ = true;  ///< never written, so a device can clear its copy instead of fetching one

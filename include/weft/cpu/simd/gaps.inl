@@ -124,6 +124,13 @@ WEFT_INLINE Wide add_pairs(Wide sums, V vector) {
 template <class V, class Mask>
 WEFT_INLINE V move_to_front(V vector, Mask keep) {
   if constexpr (HWY_TARGET == HWY_AVX3) {
+#if HWY_TARGET == HWY_AVX3
+    if constexpr (sizeof(hn::TFromV<V>) == 8 && sizeof(V) == 64) {
+      const hn::RebindToUnsigned<hn::DFromV<V>> words;
+      const auto given = hn::BitCast(words, vector);
+      return hn::BitCast(hn::DFromV<V>{}, decltype(given){_mm512_mask_compress_epi64(given.raw, keep.raw, given.raw)});
+    }
+#endif
     return hn::Compress(vector, keep);
   } else {
     const hn::DFromV<V> d;

@@ -10,7 +10,8 @@ WEFT_INLINE hn::Vec<D> moved_lanes(D d, hn::Vec<D> vector, std::index_sequence<L
   alignas(64) static constexpr std::int64_t sources[] = {(From(Lanes) < 0 ? 0 : From(Lanes))...};
   alignas(64) static constexpr std::int64_t kept[] = {(From(Lanes) < 0 ? 0 : -1)...};
   const auto moved = hn::TableLookupLanes(vector, hn::SetTableIndices(d, sources));
-  return hn::And(moved, hn::BitCast(d, hn::Load(di, kept)));
+  if constexpr (((From(Lanes) >= 0) && ...)) return moved;
+  else return hn::IfThenElseZero(hn::RebindMask(d, hn::MaskFromVec(hn::Load(di, kept))), moved);
 }
 
 template <int (*From)(int), class D>
@@ -59,43 +60,61 @@ WEFT_INLINE void scan_eight(vectors<D, K...>& rows, hn::Vec<D>& carry, bool incl
   carry = hn::Add(carry, ends[sizeof...(K)]);
 }
 
-/// Gives the sum of `count` values, and unless `output` is null stores `offset` plus their running sums there. Floats
-/// are added as doubles, and integers in 64 bits.
+/// Floats are added as doubles, and integers in 64 bits.
 template <class T>
-bits running_sums(const void* input, std::size_t count, bits offset, void* output, bool inclusive) {
-  using wide = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;
-  using stored = std::conditional_t<std::is_floating_point_v<T>, T, wide>;
-  auto carry = hn::Zero(typename scan_rows<wide>::tag{});
+struct running_sum {
+  static constexpr bool is_real = std::is_floating_point_v<T>;
+  using wide = std::conditional_t<is_real, double, std::int64_t>;
+  using stored = std::conditional_t<is_real, T, wide>;
+
+  hn::Vec<typename scan_rows<wide>::tag> carry;  ///< of integers, with the offset
   scan_rows<wide> offsets;
-  broadcast(offsets, offset);
-  char spare[8 * sizeof(T)];
-  for (std::size_t done = 0; done < count; done += 8) {
-    const char* from = static_cast<const char*>(input) + done * sizeof(T);
-    if (count - done < 8) [[unlikely]]
-      from = pad(spare, sizeof(spare), from, (count - done) * sizeof(T));
+
+  WEFT_INLINE scan_rows<stored> next(const void* from, bool inclusive) {
     scan_rows<wide> rows;
     if constexpr (sizeof(T) == 8) load(rows, from);
     else load_widened<T>(rows, from);
     scan_eight(rows, carry, inclusive);
-    if (output == nullptr) continue;
-    apply<opcode::add>(rows, rows, offsets);
+    if constexpr (is_real) apply<opcode::add>(rows, rows, offsets);
     scan_rows<stored> results;
     convert(results, rows);
-    store_rows<true>(results, static_cast<stored*>(output) + done, count - done, false);
+    return results;
   }
-  return to_bits(hn::GetLane(carry));
-}
 
-/// A copy that bypasses the cache.
-template <class Byte>
-void stream_bytes(Byte* to, const Byte* from, std::size_t bytes) {
-  const hn::ScalableTag<std::uint8_t> d;
-  std::size_t done = (0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line;
-  if (done > bytes) done = bytes;
-  std::memcpy(to, from, done);
-  for (; done + cache_line <= bytes; done += cache_line)
-    for (std::size_t part = done; part < done + cache_line; part += vector_bytes)
-      hn::Stream(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from) + part), d,
-                 reinterpret_cast<std::uint8_t*>(to) + part);
-  std::memcpy(to + done, from + done, bytes - done);
+  /// In 16-byte pieces, as few outputs are aligned to more.
+  WEFT_INLINE static void stream(const scan_rows<stored>& results, stored* to) {
+    const hn::Full128<stored> piece;
+    alignas(64) stored all[8];
+    store(results, all);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 8; i += hn::MaxLanes(piece)) hn::Stream(hn::Load(piece, all + i), piece, to + i);
+  }
+};
+
+/// Gives the sum of a block.
+template <class T>
+bits running_sums(const scan_block& block) {
+  using stored = typename running_sum<T>::stored;
+  running_sum<T> sum;
+  broadcast(sum.offsets, block.offset);
+  sum.carry = sum.is_real ? hn::Zero(hn::DFromV<decltype(sum.carry)>{}) : sum.offsets.at[0];
+  const auto* const from = static_cast<const T*>(block.input);
+  auto* const to = static_cast<stored*>(block.output);
+  const std::size_t whole = block.count / 8 * 8;
+  const bool inclusive = block.inclusive;
+  if (to == nullptr)
+    for (std::size_t row = 0; row < whole; row += 8) prefetch(from + row, 4096), sum.next(from + row, true);
+  else if (block.streaming && reinterpret_cast<std::uintptr_t>(to) % 16 == 0)
+    for (std::size_t row = 0; row < whole; row += 8)
+      prefetch(from + row, 4096), sum.stream(sum.next(from + row, inclusive), to + row);
+  else
+    for (std::size_t row = 0; row < whole; row += 8)
+      prefetch(to + row, 1024), store(sum.next(from + row, inclusive), to + row);
+  if (const std::size_t rest = block.count - whole; rest != 0) {
+    alignas(T) char spare[8 * sizeof(T)];
+    const auto results =
+        sum.next(pad(spare, sizeof(spare), reinterpret_cast<const char*>(from + whole), rest * sizeof(T)), inclusive);
+    if (to != nullptr) store_rows<true>(results, to + whole, rest, false);
+  }
+  return to_bits(hn::GetLane(sum.carry)) - (sum.is_real ? 0 : block.offset);
 }

@@ -13,6 +13,7 @@ struct accumulation {
   callback<state(sketch&)> start;
   callback<state(sketch&, const state& before, value row)> step;
   callback<state(sketch&, const state& earlier, const state& later)> merge;
+  bool is_short = false;  ///< so that a step's latency is all of its cost
 };
 
 inline state state_at(sketch& k, std::span<const array_ref> columns, value row) {

@@ -75,6 +75,7 @@ class device_scan {
     adding.launch(name_ + "_totals");
 
     accumulation merging = what_;
+    merging.is_short = false;
     merging.step = [&](sketch& k, const state& before, value row) {
       return what_.merge(k, before, row_of(k, totals_, row));
     };
@@ -124,9 +125,28 @@ class device_scan {
     return carry.get();
   }
 
+  /// As `steps`, but each run of rows starts afresh, so that a processor can work on several at once.
+  static state runs(sketch& k, const accumulation& what, const state& initial, value first, value last,
+                    const visitor& visit) {
+    const state_variable carry(initial);
+    const value end = last - ((last - first) & (scan_run - 1));
+    ir::loop(first, end, scan_run, [&](value start) {
+      const value wide = ir::convert(scalar::u64, start);
+      std::vector<state> sums{carry.get()};
+      for (state own = what.start(k); sums.size() <= scan_run;) {
+        own = what.step(k, own, wide + (sums.size() - 1));
+        sums.push_back(what.merge(k, sums[0], own));
+      }
+      for (std::size_t i = 0; visit && i < scan_run; ++i) visit(k, wide + i, sums[i], sums[i + 1]);
+      carry.set(sums.back());
+    });
+    return steps(k, what, carry.get(), end, last, visit);
+  }
+
   /// Takes a group through its rows, and gives the state after them.
   static state walk(sketch& k, const accumulation& what, const state& initial, const visitor& visit) {
     const value first = k.first(), last = k.last();
+    if (k.group_size() == 1 && what.is_short) return runs(k, what, initial, first, last, visit);
     if (k.group_size() == 1) return steps(k, what, initial, first, last, visit);
     const group_scan threads(k, what);
     const state_variable carry(initial);
