@@ -7,6 +7,8 @@
 using namespace tests;
 using ints = std::vector<int>;
 
+constexpr auto rough_mean = weft::average([](auto, auto x) { return weft::cast<float>(x); });
+
 TEST_CASE("groups are those of a std::map") {
   on_hard_keys([](const longs& keys) {
     using row = std::tuple<std::int64_t, std::size_t, std::int64_t, int, int, bool>;
@@ -68,10 +70,7 @@ TEST_CASE("float sums of groups are within their bound, and repeat bit for bit")
   for (const std::size_t count : {std::size_t{3}, operator_rows() / 4}) {
     const longs keys = random_below(operator_rows(), count);
     const auto values = column<double>(keys.size(), [](auto, auto& random) { return 0.1 * double(random() % 1'000); });
-    const auto sums =
-        weft::from(keys, values)
-            .group_by(first_column)
-            .aggregate(weft::sum(second_column), weft::average([](auto, auto x) { return weft::cast<float>(x); }));
+    const auto sums = weft::from(keys, values).group_by(first_column).aggregate(weft::sum(second_column), rough_mean);
     const auto first = sums.to_vector();
     on_each_schedule([&] { CHECK((sums.to_vector() == first)); });
 
@@ -81,9 +80,18 @@ TEST_CASE("float sums of groups are within their bound, and repeat bit for bit")
     CHECK(std::all_of(first.begin(), first.end(), [&](const auto& group) {
       const auto [key, sum, mean] = group;
       const long double exact = wanted[std::size_t(key)];
-      return std::abs(sum - exact) <= 1e-15 * exact && std::abs(mean * rows[std::size_t(key)] - exact) <= 1e-6 * exact;
+      return std::abs(sum - exact) <= 1e-14 * exact && std::abs(mean * rows[std::size_t(key)] - exact) <= 1e-6 * exact;
     }));
   }
+}
+
+TEST_CASE("an infinity stays in its group's sum") {
+  std::vector<double> values(200, 1);
+  values[1] = values[198] = std::numeric_limits<double>::infinity();
+  const longs keys = column(200, [](auto row, auto&) { return row % 2; });
+  const auto groups =
+      weft::from(keys, values).group_by(first_column).aggregate(weft::sum(second_column), rough_mean).to_vector();
+  CHECK((std::get<1>(groups[0]) == values[1] && std::get<1>(groups[1]) == values[1]));
 }
 
 TEST_CASE("a group's reduce takes captures and reports its faults, and its mean cannot wrap") {

@@ -33,6 +33,16 @@ TEST_CASE("a sort and its first rows are those of std::stable_sort") {
   });
 }
 
+TEST_CASE("plain columns are sorted straight into their outputs") {
+  on_hard_keys([](const longs& keys) {
+    const auto tags = column<std::int16_t>(keys.size(), [](auto row, auto&) { return row; });
+    std::vector<std::tuple<std::int64_t, std::int16_t>> wanted;
+    for (const int row : positions_by(keys.size(), [&](auto a, auto b) { return keys[a] < keys[b]; }))
+      wanted.emplace_back(keys[std::size_t(row)], tags[std::size_t(row)]);
+    CHECK((weft::from(keys, tags).order_by(first_column).to_vector() == wanted));
+  });
+}
+
 TEST_CASE("bare integers are sorted straight into their output") {
   on_hard_keys([](const longs& keys) {
     longs wanted = keys, output(keys.size() + 1, 9);

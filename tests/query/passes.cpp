@@ -38,10 +38,10 @@ TEST_CASE("explain lists each pass with its bytes, and source has their kernels"
   const std::string text = plan.explain();
   INFO(text);
   CHECK(says(text, "pass 1: keys"));
-  CHECK(says(text, "reads 80 bytes, writes 80 bytes\npass 3: joins, reads 8080 bytes, writes at most 8000 bytes"));
-  CHECK(says(text, "pass 4: groups, reads at most 16000 bytes"));
-  CHECK(says(text, "pass 5: finds the top 10"));
-  CHECK((says(text, "pass 6") && !says(text, "pass 7")));
+  CHECK(says(text, "reads 80 bytes, writes 80 bytes\npass 2: joins, reads 8080 bytes, writes at most 8000 bytes"));
+  CHECK(says(text, "pass 3: groups, reads at most 16000 bytes"));
+  CHECK(says(text, "pass 4: finds the top 10"));
+  CHECK((says(text, "pass 5") && !says(text, "pass 6")));
   const std::string source = plan.source(weft::dialect::opencl);
   for (const char* const kernel : {"weft_keys(", "weft_join_search(", "weft_sort_scatter(", "weft_group(", "weft_sum("})
     CHECK(says(source, kernel));

@@ -24,6 +24,7 @@
 #define WEFT_FLATTEN __attribute__((flatten))
 #define WEFT_COLD __attribute__((cold, noinline))
 #define WEFT_PREFETCH(address) __builtin_prefetch(address)
+#define WEFT_PREFETCH_FAR(address) __builtin_prefetch(address, 0, 2)
 
 #if defined(__x86_64__)
 #define WEFT_X86 1

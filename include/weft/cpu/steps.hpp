@@ -47,6 +47,17 @@ constexpr bool is_same_in_all_lanes(const ir::instruction* code, ir::id index) {
   return same[index];
 }
 
+/// Whether a value is the row's number, moved and clamped by scalars: from row to row it rises by 1 or stays.
+constexpr bool follows_row(const ir::instruction* code, ir::id index) {
+  const ir::instruction& each = code[index];
+  if (each.op == opcode::row) return each.type == scalar::i64;
+  if (each.op != opcode::add && each.op != opcode::subtract && each.op != opcode::lesser && each.op != opcode::greater)
+    return false;
+  const auto [a, b, unused] = each.operands;
+  return is_scalar(code[b], false) ? follows_row(code, a)
+                                   : each.op == opcode::add && is_scalar(code[a], false) && follows_row(code, b);
+}
+
 /// The instructions that `root` needs, in order. With no root, those that the sinks need on every row.
 template <std::size_t Size>
 constexpr id_list<Size> steps_to(const ir::instruction* code, std::size_t root, bool is_routine) {

@@ -34,7 +34,8 @@ struct scan_block {
   bits offset;
   void* output;
   bool inclusive;
-  bool streaming;  ///< stores may bypass the cache
+  bool streaming;     ///< stores may bypass the cache
+  std::size_t ahead;  ///< how many rows on this thread will read next from memory
 };
 
 template <class T>

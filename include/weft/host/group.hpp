@@ -87,6 +87,7 @@ class run_adder {
       for (std::size_t k = 0; k < width; ++k)
         for (std::size_t slot = 1; slot <= opened; ++slot) states[slot * width + k] = none[k];
       loops_.add(context_, states.data(), slots, 0, opened + 1, gathered.data(), 0, count);
+      loops_.settle(context_, states.data(), opened + 1);
       for (std::size_t k = 0; k < width; ++k) {
         for (std::size_t slot = from == first ? 1 : 0; slot <= opened; ++slot)
           outputs_[words_ + k][group + slot - 1] = states[slot * width + k];
@@ -101,11 +102,7 @@ class run_adder {
   static constexpr std::size_t batch = stream::batch_rows;
 
   void gather(std::size_t column, const bits* positions, std::size_t count, void* output) const {
-    with_size(rows_.columns[column].element_size, [=, input = columns_[column]](auto zero) {
-      for (std::size_t row = 0; row < count; ++row)
-        std::memcpy(static_cast<char*>(output) + row * sizeof(zero), input + (positions[row] & ~new_key) * sizeof(zero),
-                    sizeof(zero));
-    });
+    host::gather(columns_[column], rows_.columns[column].element_size, {positions, count}, output);
   }
 
   const relation& rows_;

@@ -44,7 +44,8 @@ class group_table {
   }
 
   /// Each group's key and then its state, one group after another.
-  [[nodiscard]] std::vector<bits> groups() const {
+  [[nodiscard]] std::vector<bits> groups() {
+    loops_.settle(context_, states_.data(), slots());
     std::vector<bits> all;
     for (std::size_t slot = 0; slot < slots(); ++slot) {
       if (*state(slot) == 0) continue;

@@ -46,6 +46,11 @@ class state_function {
     return to_bits(loaded);
   }
 
+  static constexpr bool is_unchanged(const ir::instruction& store) {
+    const ir::instruction& word = Table::at[store.operands[0]];
+    return word.op == opcode::parameter && word.immediate == store.immediate;
+  }
+
   /// A guarded table's stores come after all that reads the state.
   template <bool Uniform, std::size_t Index, class Other>
   WEFT_INLINE void step([[maybe_unused]] bits* state, [[maybe_unused]] Other other, [[maybe_unused]] std::size_t row) {
@@ -58,6 +63,7 @@ class state_function {
     else if constexpr (op == opcode::constant) out = self.immediate;
     else if constexpr (op == opcode::argument) out = context_.from.scalars[self.immediate];
     else if constexpr (op == opcode::gather) out = element<self.type>(context_.from.arrays[self.immediate], a);
+    else if constexpr (op == opcode::store && is_unchanged(self)) return;
     else if constexpr (op == opcode::store) state[self.immediate] = a;
     else if constexpr (op == opcode::search) static_cast<void>(a != 0 && context_.faulted.exchange(true));
     else if constexpr (op == opcode::parameter && self.immediate < Words) out = state[self.immediate];
@@ -84,6 +90,7 @@ struct monoid_loops {
   void (*merge)(monoid_context&, bits* state, const bits* later) = nullptr;
   std::size_t (*add)(monoid_context&, bits* states, const bits* slots, bits base, bits size, input_columns,
                      std::size_t first, std::size_t last) = nullptr;
+  void (*settle)(monoid_context&, bits* states, std::size_t count) = nullptr;  ///< must follow `add`
   void (*window)(monoid_context&, input_columns, std::uint64_t length, std::uint64_t first, std::uint64_t last,
                  bits* const* outputs) = nullptr;
   bits (*scan)(monoid_context&, const cpu::scan_block&) = nullptr;
@@ -93,6 +100,8 @@ struct monoid_loops {
 template <class Monoid>
 struct loops_of {
   static constexpr std::size_t words = Monoid::words;
+  template <ir::monoid_part Part>
+  using table = typename Monoid::template other<Part>;
   using step_function = state_function<typename Monoid::step, words>;
   using merge_function = state_function<typename Monoid::merge, words>;
 
@@ -116,11 +125,25 @@ struct loops_of {
   /// `size`.
   WEFT_FLATTEN static std::size_t add(monoid_context& context, bits* states, const bits* slots, bits base, bits size,
                                       input_columns inputs, std::size_t first, std::size_t last) {
-    step_function step(context);
+    state_function<std::conditional_t<Monoid::must_settle, table<ir::monoid_part::quick_step>, typename Monoid::step>,
+                   words>
+        step(context);
     const own_columns columns(inputs);
-    for (; first < last && slots[first] - base < size; ++first)
-      step(states + (slots[first] - base) * words, columns.at, first);
+    for (; first < last && slots[first] - base < size; ++first) {
+      bits* const state = states + (slots[first] - base) * words;
+      step(state, columns.at, first);
+      if (Monoid::must_settle && *state % ir::most_quick_steps == 0) [[unlikely]]
+        settle(context, state, 1);
+    }
     return first;
+  }
+
+  WEFT_FLATTEN static void settle([[maybe_unused]] monoid_context& context, [[maybe_unused]] bits* states,
+                                  [[maybe_unused]] std::size_t count) {
+    if constexpr (Monoid::must_settle) {
+      state_function<table<ir::monoid_part::settle>, words> each(context);
+      for (std::size_t i = 0; i < count; ++i) each(states + i * words, nullptr);
+    }
   }
 
   /// The windows that start from `first`, a multiple of `length`, to before `last`. Each is the end of one block of
@@ -150,7 +173,7 @@ struct loops_of {
   /// Gives the state of a block.
   template <class T>
   WEFT_FLATTEN static bits scan(monoid_context& context, const cpu::scan_block& block) {
-    const auto [input, count, offset, output, inclusive, streaming] = block;
+    const auto [input, count, offset, output, inclusive, streaming, ahead] = block;
     step_function step(context);
     merge_function join(context);
     bits state[words];

@@ -27,6 +27,7 @@ class chained_scan {
     chained_scan scan(source, loops, inclusive, output.columns[0], output.rows);
     const unsigned threads =
         source.rows < 8 * chunk_rows && cpu::settings().parallel_work != 0 ? 1 : threads_for(source.rows);
+    scan.ahead_ = threads == 1 ? 2048 : threads * chunk_rows;
     on_threads(threads, [&] { scan.work(threads == 1); });
     scan.rows_.raise_fault();
     scan.context_.raise_fault();
@@ -71,7 +72,7 @@ class chained_scan {
       char* const target = output == nullptr ? nullptr : output + done * output_size_;
       const bits offset = output == nullptr ? 0 : settled(merged(before, total));
       const char* const first = static_cast<const char*>(input) + done * size_of(source_.columns[0].type);
-      const bits sum = loops_.scan(context_, {first, rows, offset, target, inclusive_, streams_});
+      const bits sum = loops_.scan(context_, {first, rows, offset, target, inclusive_, streams_, ahead_});
       total = merged(total, {sum, 0});
     }
     return total;
@@ -102,6 +103,7 @@ class chained_scan {
   char* output_;
   std::size_t output_size_;
   bool streams_;
+  std::size_t ahead_ = 0;
   state none_{};
   alignas(cpu::cache_line) std::atomic<std::uint64_t> next_ = 0;  ///< the first row that no thread has taken
   std::atomic<std::uint64_t> turn_ = 0;  ///< the first row of the chunk whose thread owns what follows

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/host/sort.hpp>
+#include <weft/host/sort_values.hpp>
 #include <weft/host/stream.hpp>
 
 namespace weft::detail::host::inline WEFT_BUILD {

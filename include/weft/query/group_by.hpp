@@ -53,7 +53,7 @@ inline relation dense_states(passes& run, const feed& inputs, std::uint64_t size
 
 template <class Monoid>
 inline constexpr host::monoid_loops grouping_loops{Monoid::words, Monoid::loops::start, Monoid::loops::merge,
-                                                   Monoid::loops::add};
+                                                   Monoid::loops::add, Monoid::loops::settle};
 
 /// Its own arrays are the words of the keys, and of the states.
 template <class Before, class Key, class... Bound>

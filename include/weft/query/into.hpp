@@ -76,8 +76,10 @@ class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Colu
 
   static bound_job bind(const query<Recipe>& source, std::span<const array_ref> arrays) {
     staging stages = staging_of<Recipe, Options>();
-    if constexpr (requires { Recipe::is_column; })
-      stages.only_copies = Recipe::is_column && std::same_as<expr::type_list<Targets...>, typename Recipe::columns>;
+    if constexpr (std::same_as<expr::type_list<Targets...>, typename Recipe::columns> && !has_records) {
+      if constexpr (requires { Recipe::is_column; }) stages.only_copies = Recipe::is_column;
+      if constexpr (requires { Recipe::moves_columns; }) stages.sorts_columns = Recipe::moves_columns;
+    }
     if constexpr (has_records) stages.record_leaves = leaf_places<Targets...>;
     return keep(program_for<storing, Options>::get(), ir::frozen<storing>::view, source.bound, arrays, {}, stages);
   }

@@ -3,6 +3,7 @@
 #include <weft/host/top.hpp>
 #include <weft/query/into.hpp>
 #include <weft/query/operator.hpp>
+#include <weft/query/options.hpp>
 
 namespace weft::detail::inline WEFT_BUILD {
 inline std::string sort_name(std::uint64_t wanted, std::uint64_t rows) {
@@ -16,6 +17,14 @@ inline relation ordered_rows(passes& run, const feed& keys, std::size_t words, s
   return run.operate(
       keyed, {sort_name(wanted, keys.rows), std::min(wanted, keyed.rows), 1},
       [&](operators& device) { return device.order(keyed, words, wanted); }, [&] { return host::order(keyed, words); });
+}
+
+/// On the CPU, for `columns` that need no computing.
+inline std::uint64_t sort_into(passes& run, const feed& keys, const feed& columns, destination& output) {
+  const relation keyed = run.rows_of(keys), given = run.rows_of(columns);
+  output.reserve(given.rows);
+  if (given.rows != 0) host::position_sort::move(host::columns_of(keyed), given, output.arrays);
+  return given.rows;
 }
 
 template <std::integral T>
@@ -50,6 +59,12 @@ template <class Before, class... Keys>
 struct order_recipe : picking_recipe<Before, (Keys::holds + ...)> {
   static constexpr bool is_column = sorts_values<Before, Keys...>();
 
+  /// Whether each column is an array as it is, which the CPU can move as it sorts.
+  static constexpr bool moves_columns = [] {
+    if constexpr (is_column || Before::filtered || Before::columns::width > ir::most_outputs) return false;
+    else return ir::without_copies(ir::frozen<storing<Before, options<false, false>>>::view).empty();
+  }();
+
   template <class Key>
   using then = order_recipe<Before, Keys..., Key>;
 
@@ -68,6 +83,10 @@ struct order_recipe : picking_recipe<Before, (Keys::holds + ...)> {
                                                                                          wanted, offer));
     } else {
       const feed keys = feed_for<keying<Before, Keys...>, Options>::bind(at.after(order_recipe::own), rows);
+      if constexpr (moves_columns)
+        if (offer != nullptr)
+          return sort_into(
+              run, keys, feed_for<storing<Before, Options>, Options>::bind(at.after(order_recipe::own), rows), *offer);
       return adopt(at, ordered_rows(run, keys, keying<Before, Keys...>::words(keys), wanted));
     }
   }

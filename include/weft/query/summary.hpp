@@ -68,8 +68,12 @@ class summary {
     using start = table<ir::monoid_part::start, Options>;
     using step = table<ir::monoid_part::step, Options>;
     using merge = table<ir::monoid_part::merge, Options>;
+    template <ir::monoid_part Part>
+    using other = table<Part, Options>;
     using loops = host::loops_of<monoid>;
     static constexpr std::size_t words = summary::words, inputs = ir::monoid_inputs(code).size();
+    static constexpr bool must_settle = std::any_of(
+        code.begin(), code.end(), [](const ir::instruction& each) { return ir::is_careful_sum(code, each); });
     static constexpr ir::monoid described{code, start::view, step::view, merge::view, words};
   };
 

@@ -20,6 +20,7 @@ struct staging {
                            std::uint64_t wanted) = nullptr;
   bool moves_rows = false;
   bool only_copies = false;                        ///< the last table stores the last operator's one column as it is
+  bool sorts_columns = false;                      ///< it stores the columns of a sort, which the CPU can move itself
   std::span<const leaf_place> record_leaves = {};  ///< where each stored column goes, if an output holds records
 };
 
@@ -38,6 +39,7 @@ struct bound_job {
 
   /// Whether the last operator can store its rows in `output`, in place of the last table.
   [[nodiscard]] bool can_offer(std::span<const array_ref> output) const {
+    if (stages.sorts_columns) return !output.empty() && place.target_accelerator() == nullptr;
     return stages.only_copies && output.size() == 1 &&
            (place.target_accelerator() == nullptr || output[0].backing != nullptr || output[0].data == nullptr);
   }
@@ -118,6 +120,18 @@ inline void interleave(const relation& leaves, std::span<const leaf_place> place
 WEFT_OUTLINE inline std::uint64_t store(bound_job work, destination& output) {
   check_overlaps(work.view(&output), work.stages.moves_rows);
   passes run(work.place);
+  if (work.stages.sorts_columns && output.sink.take != nullptr && run.runs_on_cpu()) {
+    std::vector<array_ref> columns;
+    for (const ir::instruction& each : work.what->code)
+      if (each.op == opcode::store) columns.push_back(borrowed_array(nullptr, 0, size_of(each.type)));
+    new_arrays sorted(columns);
+    const std::uint64_t rows = store(std::move(work), sorted);
+    void* starts[ir::most_outputs];
+    for (std::size_t i = 0; i < columns.size(); ++i) starts[i] = const_cast<void*>(columns[i].data);
+    output.reserve(rows);
+    output.sink.take(output.sink.state, starts, rows);
+    return rows;
+  }
   const bool is_offered = work.can_offer(output.arrays);
   if (is_offered) run.offer = &output;
   work = prepared(std::move(work), run);

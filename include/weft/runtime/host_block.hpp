@@ -21,7 +21,8 @@ class WEFT_SHARED host_block {
       const std::size_t bytes = count * element_size + alignment;
       if (!is_zeroed && bytes >= least_kept) own_ = take_spare(bytes);
       if (own_.start != nullptr) return;
-      own_ = {is_zeroed ? std::calloc(bytes, 1) : std::malloc(bytes), bytes};
+      do own_ = {is_zeroed ? std::calloc(bytes, 1) : std::malloc(bytes), bytes};
+      while (own_.start == nullptr && free_spares());
     }
     if (own_.start == nullptr) fail("out of memory on the host for ", count, " elements of ", element_size, " bytes");
     prefer_large_pages(own_.start, own_.bytes);
@@ -45,7 +46,7 @@ class WEFT_SHARED host_block {
 
   static constexpr std::size_t alignment = 64, least_kept = 1 << 20, most_kept = 1 << 30, spares = 16;
 
-  /// Neither this nor `leave_spare` waits for the lock, which a forked child may have inherited in a locked state.
+  /// None of these waits for the lock, which a forked child may have inherited in a locked state.
   block take_spare(std::size_t bytes) {
     const std::unique_lock lock(mutex, std::try_to_lock);
     block* best = nullptr;
@@ -54,6 +55,15 @@ class WEFT_SHARED host_block {
         best = &each;
     is_kept_ = best != nullptr;
     return is_kept_ ? std::exchange(*best, {}) : block{};
+  }
+
+  /// Tells whether there were any.
+  static bool free_spares() {
+    const std::unique_lock lock(mutex, std::try_to_lock);
+    std::size_t freed = 0;
+    for (block& each : spare)
+      if (lock) freed += each.bytes, std::free(std::exchange(each, {}).start);
+    return freed != 0;
   }
 
   /// Gives what must be freed instead.

@@ -58,7 +58,7 @@ inline std::string explanation(const bound_job& given) {
   notes.text.insert(0, concat(work.what->name, " of ", given.rows, " rows on ", target.name(),
                               work.place.is_given() ? ", as placed" : ", the default device",
                               work.what->mode == ir::precision::fast ? ", with fast_math" : "", "\n"));
-  if (work.can_offer(work.outputs)) return notes.text;
+  if (work.stages.only_copies && work.can_offer(work.outputs)) return notes.text;
 
   const bool filters = work.what->count != nullptr;
   const bool is_short = std::any_of(work.outputs.begin(), work.outputs.end(),

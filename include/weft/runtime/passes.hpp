@@ -66,7 +66,7 @@ class passes {
   [[nodiscard]] bool is_rehearsal() const { return notes_ != nullptr; }
 
   /// The feed's first `wanted` rows. If `is_streamed`, the CPU would take them as they are computed.
-  relation rows_of(const feed& source, std::uint64_t wanted = all_rows, bool is_streamed = false) const {
+  [[nodiscard]] relation rows_of(const feed& source, std::uint64_t wanted = all_rows, bool is_streamed = false) const {
     if (notes_ == nullptr) return stored_rows(source, place, wanted);
     relation made{std::min(source.rows, wanted), {}};
     std::uint64_t untouched = 0;

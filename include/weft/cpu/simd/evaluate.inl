@@ -145,6 +145,7 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
   } else if constexpr (op == opcode::gather) {
     if constexpr (is_same_in_all_lanes<Code::size>(Code::at, a))
       gather_one(out, context.inputs.array[Index], get<a>(r));
+    else if constexpr (follows_row(Code::at, a)) gather_rising(out, context.inputs.array[Index], get<a>(r));
     else gather(out, context.inputs.array[Index], get<a>(r));
   } else if constexpr (op == opcode::iterate || op == opcode::outcome) {
     if constexpr (op == opcode::iterate) iterate<Code, Index>(r, context);

@@ -23,6 +23,18 @@ WEFT_INLINE void gather(vectors<D, K...>& out, const void* array, const Indices&
   }
 }
 
+/// For indices that each rise by 1 or stay. Unless they are clamped, it is a load.
+template <class Pack, class Indices>
+WEFT_INLINE void gather_rising(Pack& out, const void* array, const Indices& indices) {
+  const auto first = hn::GetLane(indices.at[0]);
+  Indices neighbours;
+  count_from(neighbours, static_cast<std::uint64_t>(first));
+  constexpr std::size_t last = Indices::parts - 1;
+  if (hn::AllTrue(typename Indices::tag{}, hn::Eq(indices.at[last], neighbours.at[last]))) [[likely]]
+    load(out, static_cast<const typename Pack::lane*>(array) + first);
+  else gather(out, array, indices);
+}
+
 /// For indices that are all the same.
 template <class D, std::size_t... K, class Indices>
 WEFT_INLINE void gather_one(vectors<D, K...>& out, const void* array, const Indices& indices) {

@@ -14,6 +14,12 @@ WEFT_INLINE void prefetch(const void* place, std::size_t offset) {
   WEFT_PREFETCH(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + offset));
 }
 
+/// Into the second-level cache only.
+WEFT_INLINE void prefetch_far(const void* place, std::size_t offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  WEFT_PREFETCH_FAR(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + offset));
+}
+
 /// Asks for `Bytes` bytes some way after `place`. `distant` says that they are out of cache.
 template <std::size_t Bytes>
 WEFT_INLINE void prefetch_after(const void* place, bool distant = false) {

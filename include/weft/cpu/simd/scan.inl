@@ -69,11 +69,20 @@ struct running_sum {
 
   hn::Vec<typename scan_rows<wide>::tag> carry;  ///< of integers, with the offset
   scan_rows<wide> offsets;
+  scan_rows<wide> totals;  ///< of every eighth row
 
-  WEFT_INLINE scan_rows<stored> next(const void* from, bool inclusive) {
+  WEFT_INLINE scan_rows<wide> add(const void* from) {
     scan_rows<wide> rows;
     if constexpr (sizeof(T) == 8) load(rows, from);
     else load_widened<T>(rows, from);
+    apply<opcode::add>(totals, totals, rows);
+    return rows;
+  }
+
+  WEFT_INLINE scan_rows<stored> next(const void* from, bool inclusive) {
+    const scan_rows<wide> before = totals;
+    scan_rows<wide> rows = add(from);
+    if constexpr (!is_real) totals = before;  // the carry has their sum
     scan_eight(rows, carry, inclusive);
     if constexpr (is_real) apply<opcode::add>(rows, rows, offsets);
     scan_rows<stored> results;
@@ -97,16 +106,18 @@ bits running_sums(const scan_block& block) {
   using stored = typename running_sum<T>::stored;
   running_sum<T> sum;
   broadcast(sum.offsets, block.offset);
+  broadcast(sum.totals, 0);
   sum.carry = sum.is_real ? hn::Zero(hn::DFromV<decltype(sum.carry)>{}) : sum.offsets.at[0];
   const auto* const from = static_cast<const T*>(block.input);
   auto* const to = static_cast<stored*>(block.output);
   const std::size_t whole = block.count / 8 * 8;
+  const std::size_t ahead = block.ahead * sizeof(T);
   const bool inclusive = block.inclusive;
   if (to == nullptr)
-    for (std::size_t row = 0; row < whole; row += 8) prefetch(from + row, 4096), sum.next(from + row, true);
+    for (std::size_t row = 0; row < whole; row += 8) prefetch(from + row, 4096), sum.add(from + row);
   else if (block.streaming && reinterpret_cast<std::uintptr_t>(to) % 16 == 0)
     for (std::size_t row = 0; row < whole; row += 8)
-      prefetch(from + row, 4096), sum.stream(sum.next(from + row, inclusive), to + row);
+      prefetch_far(from + row, ahead), sum.stream(sum.next(from + row, inclusive), to + row);
   else
     for (std::size_t row = 0; row < whole; row += 8)
       prefetch(to + row, 1024), store(sum.next(from + row, inclusive), to + row);
@@ -116,5 +127,6 @@ bits running_sums(const scan_block& block) {
         sum.next(pad(spare, sizeof(spare), reinterpret_cast<const char*>(from + whole), rest * sizeof(T)), inclusive);
     if (to != nullptr) store_rows<true>(results, to + whole, rest, false);
   }
-  return to_bits(hn::GetLane(sum.carry)) - (sum.is_real ? 0 : block.offset);
+  const bits total = to_bits(add_halves(sum.totals));
+  return sum.is_real ? total : total + to_bits(hn::GetLane(sum.carry)) - block.offset;
 }

@@ -75,7 +75,15 @@ constexpr std::vector<value> results_from(table_view code, const value* words) {
   return results;
 }
 
-enum class monoid_part : std::uint8_t { start, step, merge };
+/// A `quick_step` adds a double to the low word of its sum, with no care for rounding. `settle` must then follow within
+/// `most_quick_steps`, which bounds the error, and before anything else reads the state.
+enum class monoid_part : std::uint8_t { start, step, merge, quick_step, settle };
+
+inline constexpr bits most_quick_steps = 64;
+
+constexpr bool is_careful_sum(table_view code, const instruction& each) {
+  return each.op == opcode::sum && state_words(code, each) == 2;
+}
 
 class monoid_builder {
  public:
@@ -89,10 +97,7 @@ class monoid_builder {
 
     for (bits first = 0; const instruction& each : code) {
       if (kind_of(each.op) != category::aggregate) continue;
-      state next = identity(each);
-      if (part == monoid_part::step) next = combine(each, given(each, first), single(each));
-      if (part == monoid_part::merge) next = combine(each, given(each, first), given(each, words_ + first));
-      for (const value word : next)
+      for (const value word : next_state(each, part, first))
         into_.emit(opcode::store, scalar::u64, to_word(word), into_.constant(true), {}, first++);
     }
   }
@@ -101,6 +106,20 @@ class monoid_builder {
 
  private:
   using state = std::vector<value>;
+
+  constexpr state next_state(const instruction& each, monoid_part part, bits first) {
+    if (part == monoid_part::start) return identity(each);
+    state now = given(each, first);
+    if (part == monoid_part::merge) return combine(each, now, given(each, words_ + first));
+    if (part == monoid_part::step || !is_careful_sum(code_, each)) {
+      if (part == monoid_part::settle) return now;
+      return combine(each, now, single(each));
+    }
+    if (part == monoid_part::quick_step) return {now[0], now[1] + single(each)[0]};
+    const value zero = constant_like(now[0], 0);
+    now = combine(each, {now[0], zero}, {now[1], zero});
+    return {now[0], select(is_finite(scalar::boolean, now[1]), now[1], 0)};
+  }
 
   constexpr state identity(const instruction& each) {
     if (each.op == opcode::fold) return {mapped_[each.operands[2]]};
