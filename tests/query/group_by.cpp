@@ -61,15 +61,17 @@ TEST_CASE("dense groups keep the empty ones, and refuse a key outside them") {
   CHECK((groups({}, 1) == rows{{0, 0, INT32_MAX, 0, 0}}));
   CHECK(groups({99}, 0).empty());
   CHECK_REFUSED(groups({1, 4}, 4), "key 4", "4 groups");
+  CHECK_REFUSED(groups({1}, 0), "key 1", "0 groups");
   CHECK_REFUSED(groups({1, -2}, 4), "key -2");
   CHECK_REFUSED(groups({}, -1), "negative");
   CHECK_REFUSED(weft::from(std::vector<std::uint8_t>{1}).group_by(first_column, 257), "uint8_t", "257");
 }
 
 TEST_CASE("float sums of groups are within their bound, and repeat bit for bit") {
-  for (const std::size_t count : {std::size_t{3}, operator_rows() / 4}) {
-    const longs keys = random_below(operator_rows(), count);
-    const auto values = column<double>(keys.size(), [](auto, auto& random) { return 0.1 * double(random() % 1'000); });
+  for (const std::size_t count : {std::size_t{3}, operator_rows() / 3}) {
+    const longs keys = random_below(operator_rows() / 3 * 4, count);  // so that a CPU sorts the many
+    const auto values =
+        column<double>(keys.size(), [](auto, auto& random) { return double(random()) / double(random() | 1); });
     const auto sums = weft::from(keys, values).group_by(first_column).aggregate(weft::sum(second_column), rough_mean);
     const auto first = sums.to_vector();
     on_each_schedule([&] { CHECK((sums.to_vector() == first)); });

@@ -47,6 +47,10 @@ TEST_CASE("explain lists each pass with its bytes, and source has their kernels"
     CHECK(says(source, kernel));
 }
 
+TEST_CASE("a plan has a source even if its input is too short to give a row" * cpu_only()) {
+  CHECK(says(weft::iota(3).window(7, weft::sum()).plan(weft::count()).source(weft::dialect::cuda), "weft_count("));
+}
+
 TEST_CASE("between passes only sizes leave the device, and memory grows with the rows" * drivers_only() * large()) {
   const watched_device watched;
   const longs others = random_below(300, 100);

@@ -46,13 +46,15 @@ TEST_CASE("no row after those that take or first needs can fault") {
 }
 
 TEST_CASE("nor can it in an earlier pass") {
-  const ints divisors{1, 1, 1, 1, 1, 0, 1};
+  ints divisors{1, 1, 1, 1, 1, 0, 1};
   const auto counts = weft::from(divisors).select([](auto x) { return 1 / x; }).inclusive_scan();
   const auto above = [](int bound) { return [=](auto count) { return count > bound; }; };
   CHECK(counts.any(above(4)));
   CHECK(counts.where(above(4)).first() == 5);
   CHECK_REFUSED(counts.any(above(5)), "division by zero", "row 5");
   CHECK_REFUSED(counts.where(above(5)).first(), "division by zero", "row 5");
+  divisors[0] = 0;
+  CHECK(counts.where(above(5)).take(0).to_vector().empty());
 }
 
 TEST_CASE("first, last and contains") {
@@ -75,6 +77,16 @@ TEST_CASE("take_while and skip_while look only at the rows that are kept") {
   CHECK(between({5, 9}) == ints{5, 9});
   CHECK(between({1, 3}).empty());
   CHECK(between({}).empty());
+}
+
+TEST_CASE("no row number is taken from an operator that gave no rows") {
+  const auto after = [](const ints& values) {
+    return weft::iota(2).concat(weft::from(values).where(is_odd).skip(1)).to_vector();
+  };
+  for (const std::size_t rows : {8U, 1'000U}) {
+    static_cast<void>(weft::repeat(1LL << 44, rows).to_buffer().read());  // memory that is soon used again
+    CHECK(after(ints(rows, 2)) == ints{0, 1});
+  }
 }
 
 TEST_CASE("concat, enumerate and lag") {

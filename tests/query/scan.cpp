@@ -63,6 +63,15 @@ TEST_CASE("a scan's operation need not commute, and follows a filter") {
   CHECK((filled.take(wanted.size()).to_vector() == wanted));
 }
 
+TEST_CASE("a scan in place names its fault") {
+  on_each_thread_count([] {
+    longs divisors(operator_rows(), 1);
+    divisors[divisors.size() / 8] = 0;
+    CHECK_REFUSED(weft::from(divisors).select([](auto x) { return 100 / x; }).inclusive_scan().into(divisors),
+                  "division by zero");
+  });
+}
+
 TEST_CASE("a scan that is too long for the cache" * large() * cpu_only()) {
   const int rows = 4'200'003;
   longs sums(rows + 1);

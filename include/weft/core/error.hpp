@@ -32,6 +32,12 @@ template <class... Parts>
   throw error(concat("weft: ", parts...));
 }
 
+/// The error for a zero divisor or a bad index, which a run over fewer rows may not meet.
+class WEFT_SHARED row_fault : public error {
+ public:
+  explicit row_fault(std::string_view message) : error(concat("weft: ", message)) {}
+};
+
 /// Reports a broken invariant of weft's own, as opposed to a user's mistake.
 [[noreturn]] WEFT_COLD inline void internal_error(std::string_view what) { fail("internal error: ", what); }
 

@@ -75,7 +75,7 @@ class run_adder {
     for (std::size_t k = 0; k < inputs; ++k) gathered.push_back(&room[k * batch]);
     loops_.start(context_, none.data());
 
-    // Slot 0 has the group that the batch before left open.
+    // Slot 0 has the group that the batch before left open. Settling that would let the batches change a sum.
     for (const bits* from = first; from != last;) {
       const std::size_t count = std::min(batch, static_cast<std::size_t>(last - from));
       bits slots[batch], heads[batch + 1];
@@ -87,7 +87,7 @@ class run_adder {
       for (std::size_t k = 0; k < width; ++k)
         for (std::size_t slot = 1; slot <= opened; ++slot) states[slot * width + k] = none[k];
       loops_.add(context_, states.data(), slots, 0, opened + 1, gathered.data(), 0, count);
-      loops_.settle(context_, states.data(), opened + 1);
+      loops_.settle(context_, states.data(), from + count == last ? opened + 1 : opened);
       for (std::size_t k = 0; k < width; ++k) {
         for (std::size_t slot = from == first ? 1 : 0; slot <= opened; ++slot)
           outputs_[words_ + k][group + slot - 1] = states[slot * width + k];

@@ -90,7 +90,9 @@ class chained_scan {
       const state before = std::exchange(before_, merged(before_, total));
       const std::uint64_t place = std::exchange(written_, written_ + kept);
       turn_.store(first + chunk_rows, std::memory_order_release);
-      if (!is_alone) sweep(chunk.columns[0], kept, before, output_ + place * output_size_);
+      // After a fault the rows are out of place, and could overwrite an input that is needed to explain it.
+      if (!is_alone && !rows_.has_failed_by(first))
+        sweep(chunk.columns[0], kept, before, output_ + place * output_size_);
     }
     if (streams_) hwy::FlushStream();
   }

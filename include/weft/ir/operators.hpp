@@ -18,7 +18,7 @@ struct bound_monoid {
 };
 
 [[noreturn]] WEFT_COLD inline void monoid_fault() {
-  fail("the operation of a reduce or a scan divided by zero or indexed out of bounds");
+  throw row_fault("the operation of a reduce or a scan divided by zero or indexed out of bounds");
 }
 
 /// The first `words` columns of a keyed relation are its key. If it has one more, that numbers its rows; else they

@@ -32,7 +32,7 @@ constexpr void when(value condition, std::invocable auto body) {
 }
 
 /// Records `body` in a loop whose counter it takes.
-constexpr void loop(value first, value limit, const term& step, std::invocable<value> auto body) {
+constexpr void loop(value first, value limit, const term& step, const std::invocable<value> auto& body) {
   body(first.owner->emit(opcode::begin_for, first.type, first, limit, step.like(first)));
   first.owner->leaf(opcode::end, scalar::boolean);
 }

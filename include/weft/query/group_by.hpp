@@ -37,7 +37,7 @@ inline relation grouped_states(passes& run, const feed& inputs, std::size_t word
 /// The states of the groups with the keys below `size`.
 inline relation dense_states(passes& run, const feed& inputs, std::uint64_t size, scalar key, const ir::monoid& monoid,
                              const host::monoid_loops& loops) {
-  const relation groups = grouped_states(run, inputs, 1, monoid, loops, size);
+  const relation groups = grouped_states(run, inputs, 1, monoid, loops, std::max<std::uint64_t>(size, 1));
   if (groups.rows != 0 && !run.is_rehearsal()) {
     const bits last = run.runs_on_cpu() ? host::columns_of(groups)[0][groups.rows - 1]
                                         : run.device()->word_at(groups.columns[0], groups.rows - 1);

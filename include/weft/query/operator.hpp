@@ -51,9 +51,11 @@ constexpr flow<1> lower_column(expr::lowering& state) {
   return {state.into.constant(true), {column}};
 }
 
-/// Makes the columns of `made` an operator's own arrays, and gives its rows.
-inline std::uint64_t adopt(expr::collector at, relation made) {
-  std::move(made.columns.begin(), made.columns.end(), at.arrays);
+/// Makes the columns of `made` an operator's own arrays, and gives its rows. With none, the arrays are empty: row 0 may
+/// still be read, and that of an empty array is 0.
+inline std::uint64_t adopt(expr::collector at, const relation& made) {
+  for (const array_ref& each : made.columns)
+    *at.arrays++ = made.rows != 0 ? each : borrowed_array(nullptr, 0, each.element_size);
   return made.rows;
 }
 

@@ -35,11 +35,11 @@ WEFT_COLD inline std::string describe_fault(const job& work, const check::fault&
   if (has_row) interpreter.settle_searches(results, row);
   const auto fault = has_row ? interpreter.run(row, row + 1) : interpreter.run(0, work.rows);
   if (!fault && has_row)
-    fail("a zero divisor or an index out of bounds, from floats as the device rounded them, at row ", row,
-         " in the kernel of ", work.what.name);
+    throw row_fault(concat("a zero divisor or an index out of bounds, from floats as the device rounded them, at row ",
+                           row, " in the kernel of ", work.what.name));
   if (!fault)
     fail("the operation of a reduce divided by zero or indexed out of bounds, in the kernel of ", work.what.name);
-  fail(describe_fault(work, *fault));
+  throw row_fault(describe_fault(work, *fault));
 }
 
 /// A job that no longer needs `bound`.

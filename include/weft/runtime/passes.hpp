@@ -99,13 +99,14 @@ class passes {
   }
 
   /// Runs an operator on this device. With no input, it gives no rows.
-  relation operate(const relation& input, const forecast& expected, const callback<relation(operators&)>& on_device,
-                   const callback<relation()>& on_cpu) const {
+  [[nodiscard]] relation operate(const relation& input, const forecast& expected,
+                                 const callback<relation(operators&)>& on_device,
+                                 const callback<relation()>& on_cpu) const {
     if (notes_ != nullptr) {
       const std::uint64_t read =
           std::exchange(notes_->streamed, std::nullopt).value_or(bytes_of(input)) + expected.also_reads;
       notes_->note(expected.what, read, expected.rows * expected.columns * expected.element_size, expected.hedge);
-      if (device_ != nullptr && input.rows != 0) on_device(*device_);
+      if (device_ != nullptr && input.rows != 0 && expected.rows != 0) on_device(*device_);
     } else if (input.rows != 0 && expected.rows != 0) {
       return device_ != nullptr ? on_device(*device_) : on_cpu();
     }
@@ -123,20 +124,20 @@ class passes {
     const auto faults = [&](std::uint64_t rows) {
       try {
         return prepare(rows), false;
-      } catch (const error&) {
+      } catch (const row_fault&) {
         return true;
       }
     };
     std::uint64_t rows = 0;
     try {
       rows = std::min(prepare(wanted), wanted);
-    } catch (const error&) {
+    } catch (const row_fault&) {
       std::uint64_t sound = 0;
       while (wanted - sound > 1) {
         const std::uint64_t tried = sound + std::min(sound + 1, (wanted - sound) / 2);
         (faults(tried) ? wanted : sound) = tried;
       }
-      if (sound == 0 || !decide(std::min(prepare(sound), sound))) throw;
+      if (!decide(std::min(prepare(sound), sound))) throw;
       return;
     }
     decide(rows);
