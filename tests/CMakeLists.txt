@@ -1,6 +1,5 @@
 option(WEFT_REQUIRE_OPENCL "Fail the tests that would be skipped for want of an OpenCL device" OFF)
 set(WEFT_TEST_FILES "." CACHE STRING "A regular expression for the files under tests/ that go into weft_tests")
-set(WEFT_HEADER_FILES "." CACHE STRING "A regular expression for the files under include/ that weft_headers compiles")
 set(WEFT_TEST_OPTIMIZATION -O1 CACHE STRING "The optimization flag for the tests")
 
 find_package(doctest REQUIRED)
@@ -73,7 +72,6 @@ foreach(backend opencl cuda)
     list(FILTER names EXCLUDE REGEX "^weft/${backend}[./]")
   endif()
 endforeach()
-list(FILTER names INCLUDE REGEX "${WEFT_HEADER_FILES}")
 add_library(weft_headers OBJECT EXCLUDE_FROM_ALL)
 foreach(name IN LISTS names)
   file(CONFIGURE OUTPUT headers/${name}.cpp CONTENT "#include <${name}>\n")
@@ -82,11 +80,12 @@ endforeach()
 target_compile_options(weft_headers PRIVATE -O0)
 target_link_libraries(weft_headers PRIVATE weft_all_backends)
 set_target_properties(weft_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF DISABLE_PRECOMPILE_HEADERS OFF)
-# These take most of the time. Precompiling them hides a missing #include of one, so GCC does without.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  target_precompile_headers(weft_headers PRIVATE <algorithm> <array> <atomic> <charconv> <cmath> <filesystem> <memory>
-    <mutex> <optional> <ranges> <span> <string> <tuple> <unordered_map> <vector> <oneapi/tbb/global_control.h>
-    <oneapi/tbb/task_arena.h> <oneapi/tbb/task_group.h>)
+# These take most of the time. Precompiling them hides a missing #include of one.
+target_precompile_headers(weft_headers PRIVATE <algorithm> <array> <atomic> <charconv> <cmath> <filesystem> <memory>
+  <mutex> <optional> <ranges> <span> <string> <tuple> <unordered_map> <vector> <oneapi/tbb/global_control.h>
+  <oneapi/tbb/task_arena.h> <oneapi/tbb/task_group.h>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  target_precompile_headers(weft_headers PRIVATE <immintrin.h>)
 endif()
 
 # These start compilers and other programs of the host.

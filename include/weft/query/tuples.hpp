@@ -24,8 +24,9 @@ namespace weft::inline WEFT_BUILD {
 /// A pipeline with one column for each member of the pairs or tuples in `rows`, which are copied now.
 template <detail::tuple_range Rows>
 [[nodiscard]] auto from(Rows&& rows) {
-  return std::apply([](auto... columns) { return weft::from(std::move(columns)...); },
-                    detail::unzipped(rows, std::make_index_sequence<std::tuple_size_v<detail::iterated<Rows>>>{}));
+  return std::apply(
+      []<class... Columns>(Columns&&... columns) { return weft::from(std::forward<Columns>(columns)...); },
+      detail::unzipped(rows, std::make_index_sequence<std::tuple_size_v<detail::iterated<Rows>>>{}));
 }
 
 template <class... Arguments>
