@@ -13,8 +13,10 @@ namespace {
 ints positions_by(std::size_t rows, auto less) {
   ints positions(rows);
   std::iota(positions.begin(), positions.end(), 0);
-  std::stable_sort(positions.begin(), positions.end(),
-                   [&](int a, int b) { return less(std::size_t(a), std::size_t(b)); });
+  // Not std::stable_sort, in which libstdc++ 12 calls a function that Clang warns of.
+  std::sort(positions.begin(), positions.end(), [&](int a, int b) {
+    return a < b ? !less(std::size_t(b), std::size_t(a)) : less(std::size_t(a), std::size_t(b));
+  });
   return positions;
 }
 
@@ -24,7 +26,7 @@ auto starting(auto values, std::size_t count) {
 }
 }  // namespace
 
-TEST_CASE("a sort and its first rows are those of std::stable_sort") {
+TEST_CASE("a sort and its first rows are those of a stable sort") {
   on_hard_keys([](const longs& keys) {
     const ints wanted = positions_by(keys.size(), [&](auto a, auto b) { return keys[a] < keys[b]; });
     const auto sorted = numbered(keys).order_by(first_column).select(second_column);
