@@ -30,7 +30,7 @@ TEST_CASE("groups are those of a std::map") {
   });
 }
 
-TEST_CASE("all NaNs are one key, and so are the zeros, in a tuple of any width") {
+TEST_CASE("all NaNs are one key, and so are the zeros, in a tuple of any width" * large()) {
   const auto groups = numbered(odd_keys)
                           .group_by([](auto key, auto row) {
                             return std::tuple{row > 8, weft::cast<double>(key), weft::cast<std::int8_t>(-3), key};
@@ -135,7 +135,7 @@ TEST_CASE("min_by and max_by take the first of a tie, and a NaN before all") {
   CHECK((picks({}) == std::tuple{std::nullopt, std::nullopt, std::nullopt}));
 }
 
-TEST_CASE_TEMPLATE("an exact sum is rounded once", T, float, double) {
+TEST_CASE_TEMPLATE("an exact sum is rounded once" * large(), T, float, double) {
   using limits = std::numeric_limits<T>;
   const auto sum = [](const std::vector<T>& values) { return weft::from(values).sum(weft::exact); };
   const T half_ulp = limits::epsilon() / 2, tiny = limits::denorm_min(), huge = limits::max(),

@@ -53,6 +53,7 @@ inline void on_hard_keys(const std::function<void(const longs&)>& body) {
   scope.settings.parallel_work = 0;
   for (const auto& each : columns)
     for (const unsigned threads : {1U, 3U}) {
+      if (is_oclgrind() && each.first != "falling" && each.first != "none") continue;  // wide keys take it minutes
       INFO("keys: ", each.first, "; threads: ", threads);
       scope.settings.threads = threads;
       if (threads == 1 || is_run_on("cpu")) body(each.second);
