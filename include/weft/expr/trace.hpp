@@ -121,14 +121,19 @@ struct invocation<Function, type_list<Ts...>, std::index_sequence<Is...>> {
   }
 };
 
+template <bool HasNone>
+constexpr void require_no_buffer() {
+  static_assert(
+      HasNone,
+      "A lambda cannot use a whole buffer; pass it to weft::from as another column, or index weft::view(buffer).");
+}
+
 /// `Function` applied to columns of the types in `Columns`.
 template <class Function, class Columns>
 class trace {
   using caller = invocation<Function, Columns>;
   using trees = forest<decltype(caller::call(std::declval<Function&>()))>;
-  static_assert(
-      trees::holds.columns == 0,
-      "A lambda cannot use a whole buffer; pass it to weft::from as another column, or index weft::view(buffer).");
+  static_assert((require_no_buffer<trees::holds.columns == 0>(), true));
 
   template <std::default_initializable Stateless>
   static constexpr std::array<bits, trees::holds.scalars + 1> literals() {
