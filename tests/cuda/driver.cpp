@@ -56,10 +56,10 @@ TEST_CASE("the CUDA pool gives its free memory back before reporting that there 
   constexpr std::size_t mebibyte = 1 << 20;
   driver& device = *found().drivers.at(0);
   const std::size_t capacity = set_capacity(64 * mebibyte);
-  auto first = device.allocate(40 * mebibyte);
-  CHECK(says(error_of([&] { device.allocate(30 * mebibyte); }), "out of memory"));
+  auto first = device.allocate(40 * mebibyte, weft::detail::memory_kind::device);
+  CHECK(says(error_of([&] { device.allocate(30 * mebibyte, weft::detail::memory_kind::device); }), "out of memory"));
   CHECK(cuda::cudart().take_error() == cudaSuccess);
   first.reset();
-  CHECK(error_of([&] { device.allocate(30 * mebibyte); }) == "");
+  CHECK(error_of([&] { device.allocate(30 * mebibyte, weft::detail::memory_kind::device); }) == "");
   set_capacity(capacity);
 }

@@ -39,7 +39,7 @@ inline std::vector<int> result_of(const std::string& body, const launch_shape& s
     return downloaded<int>(device, *memory, group);
   } catch (const weft::error&) {
     recover();
-    device.wait();
+    device.wait(weft::detail::lane::main);
     throw;
   }
 }

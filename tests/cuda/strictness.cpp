@@ -49,10 +49,12 @@ TEST_CASE("the stand-in reports bad accesses") {
   CHECK(result_of("if (t == 0) *(wide<int, 4>*)a = *(const wide<int, 4>*)(a + 60 * one);")[3] == 63);
 
   driver& device = *found().drivers.at(0);
-  const auto memory = device.allocate(sizeof(int));
+  const auto memory = device.allocate(sizeof(int), weft::detail::memory_kind::device);
   CHECK(says(error_of([&] { downloaded<int>(device, *memory, 1, 1); }), "InvalidValue"));
-  const auto elsewhere = found().drivers.at(1)->allocate(sizeof(int));
-  CHECK(says(error_of([&] { device.copy(*memory, *elsewhere, sizeof(int)); }), "InvalidValue"));
+  const auto elsewhere = found().drivers.at(1)->allocate(sizeof(int), weft::detail::memory_kind::device);
+  CHECK(says(
+      error_of([&] { device.start_copy({memory.get()}, {elsewhere.get()}, sizeof(int), weft::detail::lane::main); }),
+      "InvalidValue"));
 }
 
 TEST_CASE("the stand-in reports divergence") {
@@ -168,7 +170,7 @@ TEST_CASE("the stand-in refuses launches over CUDA's limits") {
   CHECK(opts_in(most));
   CHECK(accepts(1, 1, most));
   CHECK(!accepts(1, 1, most + 1));
-  device.wait();
+  device.wait(weft::detail::lane::main);
 
   const kernel_source greedy = kernel_of("__shared__ volatile char s[48 * 1024 + 1]; a[t] = s[t];");
   for (const auto& each : found().drivers) CHECK(error_of([&] { built(*each, greedy); }) != "");
@@ -183,5 +185,5 @@ TEST_CASE("the stand-in promises no order of blocks, and no contents of fresh me
   CHECK(result_of("__shared__ int s[64]; a[t] = s[t]; s[t] = 0;", two)[0] != 0);
   CHECK(result_of("a[t] = weft_shared[t]; weft_shared[t] = 0;", two)[0] != 0);
   driver& device = *found().drivers.at(0);
-  CHECK(downloaded<std::uint8_t>(device, *device.allocate(1), 1)[0] != 0);
+  CHECK(downloaded<std::uint8_t>(device, *device.allocate(1, weft::detail::memory_kind::device), 1)[0] != 0);
 }

@@ -28,7 +28,7 @@ inline void check_copies(driver& device) {
   auto first = uploaded(device, values);
   const auto second = uploaded(device, counting(count, -5000));
   values.assign(count, 0);  // allowed as soon as the upload returns
-  device.copy(*second, *first, (count - 1) * sizeof(int));
+  device.start_copy({second.get()}, {first.get()}, (count - 1) * sizeof(int), weft::detail::lane::main);
   first.reset();  // while the copy may be pending
   device.clear(*second, 2 * sizeof(int));
   CHECK(downloaded<int>(device, *second, 3) == std::vector{0, 0, 3});
@@ -54,7 +54,7 @@ inline void check_launches(driver& device) {
             {nullptr, std::bit_cast<std::uint32_t>(300'000.0F), 4}});
   }
   kernel.reset();  // while its launches may be pending
-  device.wait();
+  device.wait(weft::detail::lane::main);
   std::vector<int> expected = counting(count);
   for (int& value : expected) value = 2 * ((value ^ 63) - 3 + 1000 + 20'000 + 300'000);
   CHECK(downloaded<int>(device, *output, count) == expected);
@@ -90,7 +90,7 @@ inline void check_mistakes(driver& device) {
   CHECK(says(error_of([&] { device.compile(source_for(device, "GLOBAL int* a", "a[0] = never_declared;")); }),
              "never_declared"));
   for (const std::size_t bytes : {std::size_t{1} << 50, std::numeric_limits<std::size_t>::max()}) {
-    const std::string message = error_of([&] { device.allocate(bytes); });
+    const std::string message = error_of([&] { device.allocate(bytes, weft::detail::memory_kind::device); });
     CHECK(says(message, "out of memory"));
     CHECK(says(message, std::to_string(bytes)));
   }
@@ -123,7 +123,8 @@ inline void check_fork(driver& device) {
   const pid_t child = fork();
   if (child == 0) {
     memory.reset();
-    std::_Exit(says(error_of([&] { device.wait(); }), "forked child") ? EXIT_SUCCESS : EXIT_FAILURE);
+    std::_Exit(says(error_of([&] { device.wait(weft::detail::lane::main); }), "forked child") ? EXIT_SUCCESS
+                                                                                              : EXIT_FAILURE);
   }
   int status = -1;
   waitpid(child, &status, 0);

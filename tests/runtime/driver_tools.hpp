@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
-#include <weft/runtime/driver.hpp>
+#include <weft/runtime/transfer.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -36,15 +36,15 @@ inline bool says(const std::string& message, const std::string& part) {
 
 template <class T>
 std::unique_ptr<allocation> uploaded(driver& device, const std::vector<T>& values) {
-  auto memory = device.allocate(values.size() * sizeof(T));
-  device.upload(*memory, values.data(), values.size() * sizeof(T));
+  auto memory = device.allocate(values.size() * sizeof(T), weft::detail::memory_kind::device);
+  upload(device, *memory, 0, values.data(), values.size() * sizeof(T));
   return memory;
 }
 
 template <class T>
 std::vector<T> downloaded(driver& device, const allocation& memory, std::size_t count, std::size_t first = 0) {
   std::vector<T> values(count);
-  device.download(values.data(), memory, first * sizeof(T), count * sizeof(T));
+  download(device, values.data(), memory, first * sizeof(T), count * sizeof(T));
   return values;
 }
 

@@ -19,12 +19,12 @@ class collector final : public detail::driver {
   std::vector<detail::kernel_source> sources;
 
   [[nodiscard]] const detail::device_facts& facts() const override { return claimed; }
-  std::unique_ptr<detail::allocation> allocate(std::size_t) override { return std::make_unique<detail::allocation>(); }
+  std::unique_ptr<detail::allocation> allocate(std::size_t, detail::memory_kind) override {
+    return std::make_unique<detail::allocation>();
+  }
   void clear(detail::allocation&, std::size_t) override {}
-  void copy(detail::allocation&, const detail::allocation&, std::size_t) override {}
-  void upload(detail::allocation&, const void*, std::size_t) override {}
-  void download(void* to, const detail::allocation&, std::size_t, std::size_t bytes) override {
-    std::memset(to, 0, bytes);
+  void start_copy(const detail::copy_end& to, const detail::copy_end&, std::size_t bytes, detail::lane) override {
+    if (to.memory == nullptr) std::memset(const_cast<void*>(to.host), 0, bytes);
   }
   [[nodiscard]] std::string options(const detail::kernel_source&) const override { return {}; }
   std::string compile(const detail::kernel_source&) override { return "nothing"; }
@@ -34,7 +34,7 @@ class collector final : public detail::driver {
   }
   void launch(const detail::loaded_kernel&, const detail::launch_shape&,
               std::span<const detail::kernel_argument>) override {}
-  void wait() override {}
+  void wait(detail::lane) override {}
 };
 
 /// Its binaries must stay out of the disk cache, so that is moved to where no folder can be made.

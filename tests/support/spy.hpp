@@ -32,25 +32,25 @@ class spy final : public weft::detail::driver {
   weft::detail::device_facts claimed;
   std::size_t largest_allocation = SIZE_MAX;
   std::atomic<std::size_t> allocated = 0, uploaded = 0, downloaded = 0;  ///< in bytes
-  std::atomic<std::size_t> loads = 0, launches = 0;
+  std::atomic<std::size_t> loads = 0, launches = 0, waits = 0;
 
-  void reset() { allocated = uploaded = downloaded = loads = launches = 0; }
+  void reset() { allocated = uploaded = downloaded = loads = launches = waits = 0; }
 
   [[nodiscard]] const weft::detail::device_facts& facts() const override { return claimed; }
-  std::unique_ptr<allocation> allocate(std::size_t bytes) override {
-    allocated += bytes;
+  std::unique_ptr<allocation> allocate(std::size_t bytes, weft::detail::memory_kind kind) override {
+    if (kind != weft::detail::memory_kind::pinned) allocated += bytes;
     // The refusal is the real driver's, of a size that no device has.
-    return watched_->allocate(bytes <= largest_allocation ? bytes : std::size_t{1} << 50);
+    return watched_->allocate(bytes <= largest_allocation ? bytes : std::size_t{1} << 50, kind);
   }
-  void clear(allocation& memory, std::size_t bytes) override { watched_->clear(memory, bytes); }
-  void copy(allocation& to, const allocation& from, std::size_t bytes) override { watched_->copy(to, from, bytes); }
-  void upload(allocation& to, const void* from, std::size_t bytes) override {
-    uploaded += bytes;
-    watched_->upload(to, from, bytes);
+  std::unique_ptr<allocation> part_of(const allocation& whole, std::size_t offset, std::size_t bytes) override {
+    return watched_->part_of(whole, offset, bytes);
   }
-  void download(void* to, const allocation& from, std::size_t offset, std::size_t bytes) override {
-    downloaded += bytes;
-    watched_->download(to, from, offset, bytes);
+  void clear(allocation& target, std::size_t bytes) override { watched_->clear(target, bytes); }
+  void start_copy(const weft::detail::copy_end& to, const weft::detail::copy_end& from, std::size_t bytes,
+                  weft::detail::lane on) override {
+    if (from.memory == nullptr) uploaded += bytes;
+    if (to.memory == nullptr) downloaded += bytes;
+    watched_->start_copy(to, from, bytes, on);
   }
   [[nodiscard]] std::string options(const kernel_source& source) const override { return watched_->options(source); }
   std::string compile(const kernel_source& source) override { return watched_->compile(source); }
@@ -63,7 +63,18 @@ class spy final : public weft::detail::driver {
     ++launches;
     watched_->launch(kernel, shape, arguments);
   }
-  void wait() override { watched_->wait(); }
+  void replay(std::span<const weft::detail::command> commands,
+              std::unique_ptr<weft::detail::recording_of_commands>& kept) override {
+    launches += commands.size();
+    watched_->replay(commands, kept);
+  }
+  std::unique_ptr<weft::detail::stopwatch> time(const weft::detail::callback<void()>& work) override {
+    return watched_->time(work);
+  }
+  void wait(weft::detail::lane on) override {
+    ++waits;
+    watched_->wait(on);
+  }
 
  private:
   std::unique_ptr<driver> watched_;

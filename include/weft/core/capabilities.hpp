@@ -12,7 +12,11 @@ struct device_capabilities {
   bool clock = true;                   ///< A kernel can read a clock.
   unsigned largest_group = 1024;       ///< The most threads in a group. No device gives more than the CPU.
   std::size_t shared_bytes = 1 << 20;  ///< The most shared memory for a group, fixed and sized at launch together.
+  bool host_visible_memory = true;     ///< It can share a buffer's memory with the host, with no copies.
 };
+
+/// What sort of processor a device is.
+enum class device_kind { cpu, gpu, other };
 
 /// A language that weft generates source in.
 enum class dialect { cuda, opencl };

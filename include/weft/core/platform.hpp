@@ -4,10 +4,13 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
+#include <span>
 #include <string>
 
 /// Marks process-wide state, so that shared libraries built with hidden visibility still share it.
@@ -148,11 +151,17 @@ inline void sleep_for(std::uint32_t nanoseconds) {
   nanosleep(&length, nullptr);
 }
 
-/// Tells the system about the large pages that lie wholly in a block.
-inline void advise(void* block, std::size_t bytes, int advice) {
+/// The large pages that lie wholly in a block.
+inline std::span<char> large_pages_in(void* block, std::size_t bytes) {
   constexpr std::size_t page = 2 << 20;
   const std::size_t lead = (0 - reinterpret_cast<std::uintptr_t>(block)) % page;
-  if (bytes >= lead + page) madvise(static_cast<char*>(block) + lead, (bytes - lead) / page * page, advice);
+  if (bytes < lead + page) return {};
+  return {static_cast<char*>(block) + lead, (bytes - lead) / page * page};
+}
+
+inline void advise(void* block, std::size_t bytes, int advice) {
+  if (const std::span<char> pages = large_pages_in(block, bytes); !pages.empty())
+    madvise(pages.data(), pages.size(), advice);
 }
 
 /// Touching fresh memory 4 KiB at a time takes longer than most passes over it.
@@ -160,6 +169,26 @@ inline void prefer_large_pages(void* block, std::size_t bytes) { advise(block, b
 
 /// Lets the system take each page of a block that has not been written again by the time that it needs one.
 inline void lend_pages(void* block, std::size_t bytes) { advise(block, bytes, MADV_FREE); }
+
+/// Zeroes a block. Its large pages go back to the system instead, which gives zeros if they are ever touched.
+inline void clear_pages(void* block, std::size_t bytes) {
+  const std::span<char> pages = large_pages_in(block, bytes);
+  char* const start = static_cast<char*>(block);
+  if (pages.empty() || madvise(pages.data(), pages.size(), MADV_DONTNEED) != 0) {
+    std::memset(block, 0, bytes);
+    return;
+  }
+  const auto lead = static_cast<std::size_t>(pages.data() - start);
+  std::memset(start, 0, lead);
+  std::memset(start + lead + pages.size(), 0, bytes - lead - pages.size());
+}
+
+inline std::size_t physical_memory() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
+/// Has `before` called at each later fork, and `after` in both processes.
+inline void around_fork(void (*before)(), void (*after)()) { pthread_atfork(before, after, after); }
 
 /// Has `handler` called in the child of each later fork.
 inline void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }

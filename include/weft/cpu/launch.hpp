@@ -28,7 +28,7 @@ inline namespace WEFT_BUILD {
 class launch_schedule {
  public:
   launch_schedule(const kernel_loops& code, const ir::launch_frame& frame) : code_(code), frame_(frame) {
-    const bits threads = bits{frame.grid[0]} * frame.grid[1] * frame.grid[2];
+    const bits threads = bits{width_} * frame.grid[1] * frame.grid[2];
     workers_ = threads < settings().parallel_work / code.thread_cost ? 1 : thread_pool::instance().size();
     if (code.grouped) {
       size_ = frame.group;
@@ -37,7 +37,7 @@ class launch_schedule {
       size_ = {static_cast<std::uint32_t>(std::clamp<bits>(std::bit_floor(even), 64, longest_box)), 1, 1};
       align_stores();
     }
-    for (std::size_t d = 0; d < 3; ++d) counts_[d] = ((d == 0 ? lead_ : 0) + frame.grid[d] - 1) / size_[d] + 1;
+    for (std::size_t d = 0; d < 3; ++d) counts_[d] = ((d == 0 ? lead_ + width_ : frame.grid[d]) - 1) / size_[d] + 1;
     boxes_ = bits{counts_[0]} * counts_[1] * counts_[2];
     workers_ = static_cast<unsigned>(std::min<bits>(workers_, boxes_));
     if (workers_ > 1) batch_ = std::clamp<bits>(boxes_ / (bits{workers_} * shares), 1, 256);
@@ -58,10 +58,11 @@ class launch_schedule {
 
   /// Shortens the first box, so that no later store to the array that is replaced straddles two cache lines.
   void align_stores() {
-    if (frame_.replaced == nullptr || frame_.grid[0] < 4 * widest_step) return;
-    const auto head = (0 - reinterpret_cast<std::uintptr_t>(frame_.replaced)) % cache_line / frame_.replaced_size;
+    if (frame_.replaced == nullptr || width_ < 4 * widest_step) return;
+    const auto start = reinterpret_cast<std::uintptr_t>(frame_.replaced) + bits{frame_.first} * frame_.replaced_size;
+    const auto head = (0 - start) % cache_line / frame_.replaced_size;
     lead_ = head == 0 ? 0 : size_[0] - static_cast<std::uint32_t>(head);
-    streaming_ = frame_.only_replaces && bits{frame_.grid[0]} * frame_.replaced_size >= streaming_bytes;
+    streaming_ = frame_.only_replaces && bits{width_} * frame_.replaced_size >= streaming_bytes;
   }
 
   void work() {
@@ -103,9 +104,10 @@ class launch_schedule {
           static_cast<std::uint32_t>(first / counts_[0] / counts_[1])};
     for (; first < last; ++first) {
       const std::uint32_t start = at[0] == 0 ? 0 : at[0] * size_[0] - lead_;
-      threads.origin = {start, at[1] * size_[1], at[2] * size_[2]};
-      threads.size = {std::min((at[0] + 1) * size_[0] - lead_, frame_.grid[0]) - start, size_[1], size_[2]};
-      const bits lowest = (bits{threads.origin[2]} * frame_.grid[1] + threads.origin[1]) * frame_.grid[0] + start;
+      threads.origin = {frame_.first + start, at[1] * size_[1], at[2] * size_[2]};
+      threads.size = {std::min((at[0] + 1) * size_[0] - lead_, width_) - start, size_[1], size_[2]};
+      const bits lowest =
+          (bits{threads.origin[2]} * frame_.grid[1] + threads.origin[1]) * frame_.grid[0] + threads.origin[0];
       if (lowest > lowest_fault_.load(std::memory_order_relaxed)) return false;
       run_box(threads);
       if (threads.fault.happened()) note(std::exchange(threads.fault, {}));
@@ -132,6 +134,7 @@ class launch_schedule {
 
   const kernel_loops& code_;
   const ir::launch_frame& frame_;
+  const std::uint32_t width_ = frame_.count != 0 ? frame_.count : frame_.grid[0];
   const unsigned level_ = settings().level.load(std::memory_order_relaxed);
   const kernel_loop loop_ = code_.levels[level_];
   const interior_loop interior_ = code_.interiors[level_];

@@ -33,7 +33,7 @@ class backend {
   static std::uint64_t run(const ir::frame& frame, bits* results) {
     prepared inputs(frame);
     if constexpr (code::stores.size == 0) {
-      schedule(description, inputs.from).run(0, frame.rows, nullptr, results);
+      schedule(description, inputs.from).run(frame.first, frame.rows - frame.first, nullptr, results);
       return 0;
     } else {
       constexpr bool filters = ir::filters(code::view);

@@ -19,15 +19,17 @@ inline void store_in_place(const loop& code, sources& from, const ir::frame& fra
   const auto offset_of = [&](std::size_t output, std::uint64_t row) {
     return (reinterpret_cast<std::uintptr_t>(frame.outputs[output]) + row * code.output_sizes[output]) % cache_line;
   };
+  const std::uint64_t rows = frame.rows - frame.first;
   const std::size_t head =
-      frame.rows < 4 * widest_step ? 0 : (cache_line - offset_of(0, 0)) % cache_line / code.output_sizes[0];
+      rows < 4 * widest_step ? 0 : (cache_line - offset_of(0, frame.first)) % cache_line / code.output_sizes[0];
   if (head != 0) {
-    plan.run(0, head, frame.outputs, results);
+    plan.run(frame.first, head, frame.outputs, results);
     if (plan.halted(results)) return;
   }
-  from.streaming = !frame.in_place && frame.rows * code.output_sizes[0] >= streaming_bytes;
-  for (std::size_t i = 0; i < code.output_sizes.size(); ++i) from.streaming = from.streaming && offset_of(i, head) == 0;
-  plan.run(head, frame.rows - head, frame.outputs, results);
+  from.streaming = !frame.in_place && rows * code.output_sizes[0] >= streaming_bytes;
+  for (std::size_t i = 0; i < code.output_sizes.size(); ++i)
+    from.streaming = from.streaming && offset_of(i, frame.first + head) == 0;
+  plan.run(frame.first + head, rows - head, frame.outputs, results);
 }
 
 /// Stores rows in order when their places are not known beforehand, in one pass. Each thread takes the next chunk,
@@ -41,7 +43,8 @@ class staged_store {
   /// Gives the rows stored.
   std::uint64_t run(bits* results) {
     // Alone, a thread keeps its scratch in the first-level cache. Together, longer chunks mean fewer hand-overs.
-    const unsigned threads = plan_.threads_for(frame_.rows, frame_.rows / rows_in(64 << 10));
+    const std::uint64_t rows = frame_.rows - frame_.first;
+    const unsigned threads = plan_.threads_for(rows, rows / rows_in(64 << 10));
     chunk_rows_ = rows_in(threads == 1 ? 8 << 10 : 64 << 10);
     const scratch_area scratch(threads * scratch_rows() * row_bytes_);
     scratch_ = static_cast<char*>(scratch.get());
@@ -74,7 +77,7 @@ class staged_store {
   /// A lone thread needs scratch only to keep rubbish out of the rest of the outputs. So it runs the last chunk first:
   /// if that keeps enough rows to cover the rubbish, all the others go straight to the outputs.
   bool work_directly() {
-    if (frame_.sink != nullptr || frame_.rows < 4 * chunk_rows_) return false;
+    if (frame_.sink != nullptr || frame_.first != 0 || frame_.rows < 4 * chunk_rows_) return false;
     void* columns[ir::most_outputs];
     lay_out(columns, 0);
     bits results[ir::most_results];
@@ -122,8 +125,8 @@ class staged_store {
   std::size_t chunk_rows_ = 0;
   char* scratch_ = nullptr;
   std::atomic<std::size_t> workers_ = 0;
-  alignas(cache_line) std::atomic<std::uint64_t> next_ = 0;  ///< the first row that no thread has taken
-  std::atomic<std::uint64_t> turn_ = 0;  ///< the first row of the chunk whose thread owns what follows
+  alignas(cache_line) std::atomic<std::uint64_t> next_ = frame_.first;  ///< the first row that no thread has taken
+  std::atomic<std::uint64_t> turn_ = frame_.first;  ///< the first row of the chunk whose thread owns what follows
   std::uint64_t written_ = 0;
   bits fault_ = ir::no_row;
 };
@@ -133,6 +136,6 @@ WEFT_OUTLINE inline std::uint64_t run_stores(const loop& code, bool filters, sou
                                              bits* results) {
   if (filters || frame.sink != nullptr) return staged_store(code, from, frame).run(results);
   store_in_place(code, from, frame, results);
-  return frame.rows;
+  return frame.rows - frame.first;
 }
 }  // namespace weft::detail::cpu::inline WEFT_BUILD

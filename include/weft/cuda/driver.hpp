@@ -20,11 +20,11 @@
 #include <vector>
 
 namespace weft::detail::cuda {
-struct memory final : allocation {
-  explicit memory(const context& on) : owner(&on) {}
-  memory(const memory&) = delete;
-  memory& operator=(const memory&) = delete;
-  ~memory() override {
+struct block final : allocation {
+  explicit block(const context& on) : owner(&on) {}
+  block(const block&) = delete;
+  block& operator=(const block&) = delete;
+  ~block() override {
     if (address == nullptr) return;
     owner->clean_up([&] {
       if (owner->pool() != nullptr) return cudart().release_to_pool(address, owner->stream());
@@ -66,8 +66,8 @@ class WEFT_SHARED driver final : public detail::driver {
 
   [[nodiscard]] const device_facts& facts() const override { return facts_; }
 
-  std::unique_ptr<allocation> allocate(std::size_t bytes) override {
-    auto made = std::make_unique<memory>(context_);
+  std::unique_ptr<allocation> allocate(std::size_t bytes, memory_kind /*kind*/) override {
+    auto made = std::make_unique<block>(context_);
     if (bytes <= capacity_) made->address = context_.enter([&] { return find_room(bytes); });
     if (made->address != nullptr) return made;
     fail("out of memory on ", facts_.description, ": no room for ", bytes, " bytes, of ", capacity_, " in all");
@@ -77,16 +77,16 @@ class WEFT_SHARED driver final : public detail::driver {
     context_.enter([&] { context_.check(cudart().fill(address_of(target), 0, bytes, context_.stream()), "clear"); });
   }
 
-  void copy(allocation& to, const allocation& from, std::size_t bytes) override {
-    transfer(address_of(to), address_of(from), bytes, cudaMemcpyDeviceToDevice);
-  }
-
-  void upload(allocation& to, const void* from, std::size_t bytes) override {
-    transfer(address_of(to), from, bytes, cudaMemcpyHostToDevice);
-  }
-
-  void download(void* to, const allocation& from, std::size_t offset, std::size_t bytes) override {
-    transfer(to, static_cast<const std::byte*>(address_of(from)) + offset, bytes, cudaMemcpyDeviceToHost);
+  void start_copy(const copy_end& to, const copy_end& from, std::size_t bytes, lane /*on*/) override {
+    const auto address = [](const copy_end& end) {
+      return end.memory != nullptr ? static_cast<char*>(address_of(*end.memory)) + end.offset
+                                   : const_cast<void*>(end.host);
+    };
+    const cudaMemcpyKind kind = from.memory == nullptr ? cudaMemcpyHostToDevice
+                                : to.memory == nullptr ? cudaMemcpyDeviceToHost
+                                                       : cudaMemcpyDeviceToDevice;
+    context_.enter(
+        [&] { context_.check(cudart().copy(address(to), address(from), bytes, kind, context_.stream()), "copy"); });
   }
 
   [[nodiscard]] std::string options(const kernel_source& source) const override {
@@ -126,8 +126,8 @@ class WEFT_SHARED driver final : public detail::driver {
     std::vector<void*> values;
     values.reserve(arguments.size());
     for (const kernel_argument& argument : arguments) {
-      const void* value = &argument.value;
-      if (argument.memory != nullptr) value = &static_cast<const memory*>(argument.memory)->address;
+      const void* value = argument.bytes != nullptr ? argument.bytes : &argument.value;
+      if (argument.memory != nullptr) value = &static_cast<const block*>(argument.memory)->address;
       values.push_back(const_cast<void*>(value));
     }
     context_.enter([&] {
@@ -139,12 +139,12 @@ class WEFT_SHARED driver final : public detail::driver {
     });
   }
 
-  void wait() override {
+  void wait(lane /*on*/) override {
     context_.enter([&] { synchronize(); });
   }
 
  private:
-  static void* address_of(const allocation& held) { return static_cast<const memory&>(held).address; }
+  static void* address_of(const allocation& held) { return static_cast<const block&>(held).address; }
 
   void synchronize() const { context_.check(cudart().synchronize(context_.stream()), "finish its work"); }
 
@@ -155,14 +155,6 @@ class WEFT_SHARED driver final : public detail::driver {
     context_.check(cudart().set_kernel_attribute(own.entry, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                    "give a kernel more shared memory");
     own.has_opted_in = true;
-  }
-
-  /// Waits if the host takes part: its memory may be pinned, and the copy then returns before it is made.
-  void transfer(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-    context_.enter([&] {
-      context_.check(cudart().copy(to, from, bytes, kind, context_.stream()), "copy");
-      if (kind != cudaMemcpyDeviceToDevice) synchronize();
-    });
   }
 
   /// Null if there is none.

@@ -31,6 +31,10 @@ inline device_facts facts_of(const cudaDeviceProp& device, int driver_version) {
       .largest_group_size = dimensions_of(device.maxThreadsDim),
       .most_groups = dimensions_of(device.maxGridSize),
       .fixed_shared_bytes = device.sharedMemPerBlock,
+      .vendor = "NVIDIA",
+      .platform = "CUDA",
+      .memory_bytes = device.totalGlobalMem,
+      .shares_host_memory = true,
   };
 }
 }  // namespace weft::detail::cuda

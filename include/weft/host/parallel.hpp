@@ -66,13 +66,6 @@ inline std::uint64_t to_offsets(std::span<std::uint64_t> counts) {
   return sum;
 }
 
-/// An array whose first `rows` elements are about to be replaced.
-inline void* writable(const array_ref& array, std::uint64_t rows) {
-  if (array.backing != nullptr && rows < array.size) array.backing->to_host();
-  if (array.backing != nullptr) array.backing->changed_on(nullptr);
-  return const_cast<void*>(array.data);
-}
-
 inline relation new_relation(std::uint64_t rows, std::size_t words) {
   relation made{rows, {}};
   while (made.columns.size() < words) {

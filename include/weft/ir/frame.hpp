@@ -20,5 +20,6 @@ struct frame {
   void* const* outputs = nullptr;       ///< with room for every row that is kept
   const drain* sink = nullptr;          ///< if set, there are no outputs
   bool in_place = false;                ///< an output is also an input
+  std::uint64_t first = 0;              ///< the rows before it are left out; a filter still stores from place 0
 };
 }  // namespace weft::detail::ir

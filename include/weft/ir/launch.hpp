@@ -105,6 +105,8 @@ struct launch_frame {
   const void* replaced = nullptr;  ///< an array, if any, of which each thread stores element `global_id.x`
   unsigned replaced_size = 0;      ///< of its elements
   bool only_replaces = false;      ///< nothing that is written is read
+  std::uint32_t first = 0,
+                count = 0;  ///< unless 0, only `count` threads along x run; not for a kernel that uses its groups
 };
 
 /// The first fault of the lowest thread that had one. Threads count along x first, over the whole grid.

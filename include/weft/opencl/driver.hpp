@@ -33,10 +33,10 @@ class WEFT_SHARED driver final : public detail::driver {
 
   [[nodiscard]] const device_facts& facts() const override { return facts_; }
 
-  std::unique_ptr<allocation> allocate(std::size_t bytes) override {
+  std::unique_ptr<allocation> allocate(std::size_t bytes, memory_kind /*kind*/) override {
     return in_order([&] {
       try {
-        auto made = std::make_unique<memory>(cl::Buffer(context_, CL_MEM_READ_WRITE, bytes), queue_mutex_);
+        auto made = std::make_unique<block>(cl::Buffer(context_, CL_MEM_READ_WRITE, bytes), queue_mutex_);
         // A platform may put off finding room until the first use, when the size would no longer be known.
         queue_.enqueueMigrateMemObjects({made->object}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
         return made;
@@ -53,16 +53,14 @@ class WEFT_SHARED driver final : public detail::driver {
     in_order([&] { queue_.enqueueFillBuffer(buffer_of(target), cl_uchar{0}, 0, bytes); });
   }
 
-  void copy(allocation& to, const allocation& from, std::size_t bytes) override {
-    in_order([&] { queue_.enqueueCopyBuffer(buffer_of(from), buffer_of(to), 0, 0, bytes); });
-  }
-
-  void upload(allocation& to, const void* from, std::size_t bytes) override {
-    in_order([&] { queue_.enqueueWriteBuffer(buffer_of(to), CL_TRUE, 0, bytes, from); });
-  }
-
-  void download(void* to, const allocation& from, std::size_t offset, std::size_t bytes) override {
-    in_order([&] { queue_.enqueueReadBuffer(buffer_of(from), CL_TRUE, offset, bytes, to); });
+  void start_copy(const copy_end& to, const copy_end& from, std::size_t bytes, lane /*on*/) override {
+    in_order([&] {
+      if (from.memory == nullptr)
+        queue_.enqueueWriteBuffer(buffer_of(*to.memory), CL_FALSE, to.offset, bytes, from.host);
+      else if (to.memory == nullptr)
+        queue_.enqueueReadBuffer(buffer_of(*from.memory), CL_FALSE, from.offset, bytes, const_cast<void*>(to.host));
+      else queue_.enqueueCopyBuffer(buffer_of(*from.memory), buffer_of(*to.memory), from.offset, to.offset, bytes);
+    });
   }
 
   /// `fast_math` needs no option: the source has the pragma for contraction. Without -w, PoCL prints warning counts.
@@ -105,7 +103,8 @@ class WEFT_SHARED driver final : public detail::driver {
       cl::Kernel entry = own.object;
       for (cl_uint index = 0; const kernel_argument& argument : arguments) {
         if (argument.memory != nullptr) entry.setArg(index++, buffer_of(*argument.memory));
-        else entry.setArg(index++, argument.size, &argument.value);
+        else if (argument.is_shared) entry.setArg(index++, cl::Local(argument.size));
+        else entry.setArg(index++, argument.size, argument.bytes != nullptr ? argument.bytes : &argument.value);
       }
       if (shape.shared_bytes != 0) entry.setArg(static_cast<cl_uint>(arguments.size()), cl::Local(shape.shared_bytes));
       queue_.enqueueNDRangeKernel(entry, cl::NullRange, {threads(0), threads(1), threads(2)},
@@ -120,19 +119,19 @@ class WEFT_SHARED driver final : public detail::driver {
     });
   }
 
-  void wait() override {
+  void wait(lane /*on*/) override {
     in_order([&] { queue_.finish(); });
   }
 
  private:
-  using memory = holder<allocation, cl::Buffer>;
+  using block = holder<allocation, cl::Buffer>;
   struct kernel : holder<loaded_kernel, cl::Kernel> {
     using holder::holder;
     std::size_t fixed_shared_bytes = 0;
     mutable std::set<std::array<unsigned, 3>> group_sizes_run;  ///< guarded by `queue_mutex_`
   };
 
-  static const cl::Buffer& buffer_of(const allocation& held) { return static_cast<const memory&>(held).object; }
+  static const cl::Buffer& buffer_of(const allocation& held) { return static_cast<const block&>(held).object; }
   static bool lacks_memory(cl_int code) {
     return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
   }

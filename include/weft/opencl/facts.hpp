@@ -43,6 +43,7 @@ inline device_capabilities capabilities_of(const cl::Device& device) {
       .clock = false,
       .largest_group = at_most(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device_capabilities{}.largest_group),
       .shared_bytes = static_cast<std::size_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
+      .host_visible_memory = false,
   };
 }
 
@@ -69,6 +70,15 @@ inline device_facts facts_of(const cl::Device& device) {
       .largest_group_size = {size(0), size(1), size(2)},
       .most_groups = {most_groups, most_groups, most_groups},
       .fixed_shared_bytes = capabilities.shared_bytes,
+      .kind = is_only(device, CL_DEVICE_TYPE_CPU)   ? device_kind::cpu
+              : is_only(device, CL_DEVICE_TYPE_GPU) ? device_kind::gpu
+                                                    : device_kind::other,
+      .vendor = device.getInfo<CL_DEVICE_VENDOR>(),
+      .platform = platform.getInfo<CL_PLATFORM_NAME>(),
+      .memory_bytes = static_cast<std::size_t>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
+      .largest_allocation = static_cast<std::size_t>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
+      .shares_host_memory = true,
+      .clock_megahertz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
   };
 }
 }  // namespace weft::detail::opencl

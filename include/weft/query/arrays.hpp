@@ -14,6 +14,18 @@ template <class T>
 inline constexpr bool is_buffer = false;
 template <class T>
 inline constexpr bool is_buffer<buffer<T>> = true;
+template <class T>
+inline constexpr bool is_buffer<buffer_slice<T>> = true;
+
+/// Whether a buffer or a slice can be written, given its constness.
+template <class T>
+inline constexpr bool is_writable_buffer = false;
+template <class T>
+inline constexpr bool is_writable_buffer<buffer<T>> = true;
+template <class T>
+inline constexpr bool is_writable_buffer<buffer_slice<T>> = !std::is_const_v<T>;
+template <class T>
+inline constexpr bool is_writable_buffer<const buffer_slice<T>> = !std::is_const_v<T>;
 
 template <class T>
 concept iterable = requires(T& given) { std::begin(given) != std::end(given); };
@@ -117,12 +129,20 @@ array_ref readable(T&& given) {
 }
 
 template <class T>
-concept writable_array = is_buffer<std::remove_reference_t<T>> ||
+concept writable_array = is_writable_buffer<std::remove_reference_t<T>> ||
                          (adjacent<T> && (lends_elements<T> || is_shared_span<std::remove_cvref_t<T>>) &&
                           !std::is_const_v<std::remove_pointer_t<decltype(first_element(std::declval<T&>()))>>);
 
 template <element T>
 struct expr::operand_traits<buffer<T>> {
   static column<T> tree(const buffer<T>& operand) { return {buffer_access::array_of(operand)}; }
+};
+
+template <class T>
+  requires element<std::remove_const_t<T>>
+struct expr::operand_traits<buffer_slice<T>> {
+  static column<std::remove_const_t<T>> tree(const buffer_slice<T>& operand) {
+    return {buffer_access::array_of(operand)};
+  }
 };
 }  // namespace weft::detail

@@ -65,6 +65,7 @@ inline void keep_on_device(std::span<array_ref> arrays) {
 /// `work` with only its last table left to run.
 inline bound_job prepared(bound_job work, passes& run, std::uint64_t wanted = all_rows) {
   if (work.stages.prepare == nullptr) return work;
+  if (!run.is_rehearsal()) await_pending(work.arrays, false);
   if (!run.runs_on_cpu()) keep_on_device(work.arrays);
   const ieee_mode mode;
   try {
@@ -106,8 +107,7 @@ inline void interleave(const relation& leaves, std::span<const leaf_place> place
       continue;
     }
     column.backing->to_host();
-    if (output.backing != nullptr) output.backing->to_host(), output.backing->changed_on(nullptr);
-    char* const first = static_cast<char*>(const_cast<void*>(output.data)) + places[i].offset;
+    char* const first = static_cast<char*>(writable(output, 0)) + places[i].offset;
     with_size(column.element_size, [=, rows = leaves.rows, from = static_cast<const char*>(column.data),
                                     stride = output.element_size](auto zero) {
       for (std::uint64_t row = 0; row < rows; ++row)
@@ -119,6 +119,7 @@ inline void interleave(const relation& leaves, std::span<const leaf_place> place
 /// Runs all the passes of a job that stores rows, and gives their number.
 WEFT_OUTLINE inline std::uint64_t store(bound_job work, destination& output) {
   check_overlaps(work.view(&output), work.stages.moves_rows);
+  await_pending(output.arrays, true);
   passes run(work.place);
   if (work.stages.sorts_columns && output.sink.take != nullptr && run.runs_on_cpu()) {
     std::vector<array_ref> columns;

@@ -2,7 +2,7 @@
 
 #include <weft/core/array.hpp>
 #include <weft/core/record.hpp>
-#include <weft/runtime/storage.hpp>
+#include <weft/runtime/buffer_slice.hpp>
 
 #include <initializer_list>
 #include <iterator>
@@ -17,8 +17,6 @@ namespace detail {
 /// Evaluates an array expression into a buffer. Defined with the pipelines, which lie above this layer.
 template <class Build>
 struct assignment;
-
-struct buffer_access;
 
 template <class T>
 constexpr void require_element() {
@@ -66,6 +64,8 @@ class buffer {
     if (this == &other) return *this;
     buffer resized = size() == other.size() ? buffer() : buffer(other.size());
     buffer& target = size() == other.size() ? *this : resized;
+    detail::await_pending(other.array_, false);
+    detail::await_pending(target.array_, true);
     if (!other.empty()) target.array_.backing->copy_from(*other.array_.backing);
     return *this = std::move(target);
   }
@@ -84,24 +84,25 @@ class buffer {
   [[nodiscard]] std::size_t size() const { return array_.size; }
   [[nodiscard]] bool empty() const { return array_.size == 0; }
 
-  /// The elements, on the host. Valid until the buffer is next written or destroyed.
-  [[nodiscard]] std::span<const T> read() const {
-    if (!empty()) array_.backing->to_host();
-    return {static_cast<const T*>(array_.data), size()};
-  }
+  /// The elements, on the host, once queued work has written them. Valid until the buffer is next written or destroyed.
+  [[nodiscard]] std::span<const T> read() const { return {static_cast<T*>(detail::on_host(array_, false)), size()}; }
 
-  /// The elements, on the host, to be changed. Valid until the buffer is next used.
-  [[nodiscard]] std::span<T> write() {
-    if (empty()) return {};
-    array_.backing->to_host();
-    array_.backing->changed_on(nullptr);
-    return {static_cast<T*>(array_.backing->address()), size()};
+  /// The elements, on the host, to be changed, once queued work is done with them. Valid until the buffer is next used.
+  [[nodiscard]] std::span<T> write() { return {static_cast<T*>(detail::on_host(array_, true)), size()}; }
+
+  /// `count` elements from `first`, with no copy. Throws if it does not have them.
+  [[nodiscard]] buffer_slice<T> slice(std::size_t first, std::size_t count) { return sliced<T>(first, count); }
+  [[nodiscard]] buffer_slice<const T> slice(std::size_t first, std::size_t count) const {
+    return sliced<const T>(first, count);
   }
 
  private:
   friend detail::buffer_access;
 
   static detail::array_ref nothing() { return detail::borrowed_array(nullptr, 0, sizeof(T)); }
+
+  template <class Element>
+  [[nodiscard]] buffer_slice<Element> sliced(std::size_t first, std::size_t count) const;
 
   detail::array_ref array_ = nothing();
 };
@@ -114,9 +115,11 @@ buffer(const expression<Node>&) -> buffer<typename Node::type>;
 
 namespace detail {
 struct buffer_access {
+  static const array_ref& array_of(const auto& elements) { return elements.array_; }
+
   template <class T>
-  static const array_ref& array_of(const buffer<T>& elements) {
-    return elements.array_;
+  static buffer_slice<T> slice_over(array_ref array) {
+    return buffer_slice<T>(std::move(array));
   }
 
   template <class T>
@@ -127,4 +130,10 @@ struct buffer_access {
   }
 };
 }  // namespace detail
+
+template <class T>
+template <class Element>
+buffer_slice<Element> buffer<T>::sliced(std::size_t first, std::size_t count) const {
+  return detail::buffer_access::slice_over<Element>(detail::checked_slice(array_, first, count));
+}
 }  // namespace weft

@@ -3,6 +3,7 @@
 #include <weft/core/capabilities.hpp>
 #include <weft/core/cpu_settings.hpp>
 #include <weft/core/settings.hpp>
+#include <weft/runtime/host_pool.hpp>
 #include <weft/runtime/registry.hpp>
 
 #include <string>
@@ -56,9 +57,22 @@ class device {
     return accelerator_ != nullptr ? accelerator_->facts().capabilities : device_capabilities{};
   }
 
+  /// What its memory pool has done, and holds. The CPU's has the host's copy of every buffer.
+  [[nodiscard]] memory_statistics statistics() const { return pool().statistics(); }
+
+  /// Makes an allocation throw if the pool would then hold more than `bytes`. What is in use stays.
+  void limit_memory(std::size_t bytes) const { pool().set_limit(bytes); }
+
+  /// Gives the pool's idle memory back to the device.
+  void trim() const { pool().trim(); }
+
   friend bool operator==(device, device) = default;
 
  private:
+  [[nodiscard]] detail::memory_pool& pool() const {
+    return accelerator_ != nullptr ? accelerator_->own_driver()->memory : detail::host_pool();
+  }
+
   friend detail::device_access;
   explicit device(detail::accelerator* accelerator) : accelerator_(accelerator) {}
 

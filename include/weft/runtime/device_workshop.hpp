@@ -2,8 +2,8 @@
 #pragma once
 
 #include <weft/patterns/operators/sketch.hpp>
+#include <weft/runtime/device_parts.hpp>
 #include <weft/runtime/kernel_cache.hpp>
-#include <weft/runtime/storage.hpp>
 
 #include <mutex>
 
@@ -30,21 +30,22 @@ class device_workshop final : public patterns::workshop {
     const ieee_mode mode;
     const std::lock_guard lock(mutex_);
     const built_kernel& built = kernels_.kernel_of(kernel);
+    device_parts parts(device_);
     std::vector<kernel_argument> arguments;
     for (const ir::instruction& each : built.parameters) {
       const patterns::binding& bound = bindings[each.immediate];
       if (each.op == opcode::argument) arguments.push_back({nullptr, bound.word, size_of(each.type)});
-      else
-        arguments.push_back({&(bound.array.size != 0 ? bound.array : spare_).backing->on(device_, contents::current)});
+      else arguments.push_back({&parts.of(bound.array.size != 0 ? bound.array : spare_, contents::current)});
     }
     device_.launch(*built.loaded, {{groups, 1, 1}, {built.group_size, 1, 1}}, arguments);
     for (const ir::instruction& each : built.parameters)
-      if (each.op == opcode::output) bindings[each.immediate].array.backing->changed_on(&device_);
+      if (each.op == opcode::output) parts.mark_changed(bindings[each.immediate].array);
   }
 
   bits read(const array_ref& array, std::uint64_t index, bits /*assumed*/) override {
     bits word = 0;
-    device_.download(&word, array.backing->on(device_, contents::current), index * sizeof(word), sizeof(word));
+    download(device_, &word, array.backing->on(device_, contents::current), offset_of(array) + index * sizeof(word),
+             sizeof(word));
     return word;
   }
 

@@ -4,6 +4,7 @@
 #include <weft/core/capabilities.hpp>
 #include <weft/core/platform.hpp>
 #include <weft/core/scalar.hpp>
+#include <weft/runtime/pool.hpp>
 
 #include <array>
 #include <cstddef>
@@ -13,32 +14,42 @@
 #include <vector>
 
 namespace weft::detail {
-/// A block of a device's memory, aligned to 128 bytes or more. It may be destroyed on any thread, even after `main`.
-class WEFT_SHARED allocation {
- public:
-  virtual ~allocation() = default;
-};
-
 /// A kernel that is ready to launch.
 class WEFT_SHARED loaded_kernel {
  public:
   virtual ~loaded_kernel() = default;
 
-  unsigned largest_group =
-      1;  ///< the most threads in a group: fewer than the device allows, if they need many registers
+  /// The most threads in a group: fewer than the device allows, if they need many registers.
+  unsigned largest_group = 1;
 };
 
 struct kernel_source {
   std::string text;
-  std::string entry;  ///< the name of its one kernel
+  std::string entry;  ///< the name of the kernel to load
   bool fast_math = false;
 };
 
-/// An array if `memory` is set, else a scalar of `size` bytes: the low bytes of `value`.
+/// A kernel of hand-written source, as far as the platform tells.
+struct kernel_signature {
+  struct parameter {
+    enum kind : std::uint8_t { array, value, shared, array_or_value } what = value;
+    std::string type;      ///< of a value or of an element, as the source spells it; empty if that is not known
+    std::size_t size = 0;  ///< of a value; 0 if that is not known
+    bool is_const = false;
+  };
+
+  std::string name;
+  std::vector<parameter> parameters;
+};
+
+/// An array if `memory` is set, else a value of `size` bytes: those at `bytes` if that is set, or the low ones of
+/// `value`. On OpenCL, one that `is_shared` is a `local` pointer to `size` bytes.
 struct kernel_argument {
   const allocation* memory = nullptr;
   bits value = 0;
   std::size_t size = 0;
+  const void* bytes = nullptr;
+  bool is_shared = false;
 };
 
 struct launch_shape {
@@ -46,6 +57,27 @@ struct launch_shape {
   /// Shared memory that is sized at launch. On CUDA it is the `extern __shared__` array. On OpenCL, unless this is 0,
   /// the kernel has one more parameter than the launch has arguments: the last, a `local` pointer.
   std::size_t shared_bytes = 0;
+};
+
+struct command {
+  const loaded_kernel* kernel = nullptr;
+  launch_shape shape;
+  std::vector<kernel_argument> arguments;
+};
+
+/// What a driver keeps of commands, to give them again. It may be destroyed on any thread.
+class WEFT_SHARED recording_of_commands {
+ public:
+  virtual ~recording_of_commands() = default;
+};
+
+/// Times some commands by the device's clock. It may be read and destroyed on any thread.
+class WEFT_SHARED stopwatch {
+ public:
+  virtual ~stopwatch() = default;
+
+  /// From the start of the first command to the end of the last, which it waits for.
+  virtual std::uint64_t nanoseconds() = 0;
 };
 
 struct device_facts {
@@ -58,36 +90,90 @@ struct device_facts {
   std::array<unsigned, 3> largest_group_size{1, 1, 1};  ///< in each dimension; the capabilities limit the product
   std::array<unsigned, 3> most_groups{1, 1, 1};         ///< in each dimension of one launch
   std::size_t fixed_shared_bytes = 0;                   ///< the most shared memory that a kernel's source can declare
+  device_kind kind = device_kind::gpu;
+  std::string vendor = {}, platform = {};
+  std::size_t memory_bytes = SIZE_MAX;
+  std::size_t largest_allocation = SIZE_MAX;
+  std::size_t part_alignment = 0;     ///< of the offset of a `part_of`; 0 if it has none
+  bool shares_host_memory = false;    ///< so that no bus lies between them, and pinned staging would be a further copy
+  unsigned clock_megahertz = 0;       ///< this and the next two are 0 if the platform does not tell
+  unsigned lanes_per_unit = 0;        ///< the float operations that a compute unit starts in a cycle
+  unsigned gigabytes_per_second = 0;  ///< of its memory
 };
 
-/// One device. Any thread may call any function; work runs in the order of the calls. Each failure is a `weft::error`.
-/// A driver is never destroyed. No size or count that it is given is zero.
+/// Commands run in the order of the calls on each lane. Copies that go aside may overlap with those of the main lane.
+enum class lane : std::uint8_t { main, aside };
+
+enum class memory_kind : std::uint8_t {
+  device,
+  pinned,       ///< the host's, from and to which the device copies at full speed
+  host_visible  ///< both read and write it with no copy; only where the capabilities say so
+};
+
+/// One end of a copy: a place in `memory` or, with none, on the host.
+struct copy_end {
+  const allocation* memory = nullptr;
+  std::size_t offset = 0;
+  const void* host = nullptr;
+
+  static copy_end on_host(const void* address) { return {nullptr, 0, address}; }
+};
+
+/// One device. Any thread may call any function. Each failure is a `weft::error`. A driver is never destroyed. No size
+/// or count that it is given is zero.
 class WEFT_SHARED driver {
  public:
+  driver() = default;
+  driver(const driver&) = delete;
+  driver& operator=(const driver&) = delete;
   virtual ~driver() = default;
 
   /// Known without starting the device, so that listing devices is cheap.
   [[nodiscard]] virtual const device_facts& facts() const = 0;
 
-  /// If there is no room, the error says "out of memory" and gives `bytes`.
-  virtual std::unique_ptr<allocation> allocate(std::size_t bytes) = 0;
+  /// If there is no room, the error says "out of memory" and gives `bytes`. It is ready for use on the main lane.
+  virtual std::unique_ptr<allocation> allocate(std::size_t bytes, memory_kind kind) = 0;
+  /// Some of `whole`, for kernels and copies. It is used only while `whole` lives.
+  virtual std::unique_ptr<allocation> part_of(const allocation& /*whole*/, std::size_t /*offset*/,
+                                              std::size_t /*bytes*/) {
+    internal_error("this driver has no parts");
+  }
   virtual void clear(allocation& memory, std::size_t bytes) = 0;
-  virtual void copy(allocation& to, const allocation& from, std::size_t bytes) = 0;
-  /// Returns when `from` may be changed.
-  virtual void upload(allocation& to, const void* from, std::size_t bytes) = 0;
-  /// Returns when `to` holds the data, as all earlier work left it.
-  virtual void download(void* to, const allocation& from, std::size_t offset, std::size_t bytes) = 0;
+  /// At least one end is on the device, and the two do not overlap. It may go on until its lane is waited for.
+  virtual void start_copy(const copy_end& to, const copy_end& from, std::size_t bytes, lane on) = 0;
 
   /// The compiler's options for `source`.
   [[nodiscard]] virtual std::string options(const kernel_source& source) const = 0;
   /// A binary that `load` takes, in this process or another. The error for bad source carries the compiler's log.
   virtual std::string compile(const kernel_source& source) = 0;
   virtual std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) = 0;
+  /// The kernels of hand-written source. Throws as `compile` does.
+  virtual std::vector<kernel_signature> inspect(const kernel_source& /*source*/) {
+    fail(facts().description, " takes no hand-written source");
+  }
 
   /// A shape over the limits of the device or the kernel is an error that leaves the device usable.
   virtual void launch(const loaded_kernel& kernel, const launch_shape& shape,
                       std::span<const kernel_argument> arguments) = 0;
-  virtual void wait() = 0;
+  /// Launches each in turn. `kept` is empty, or is what this left there for earlier commands, whose kernels, shapes and
+  /// arguments may have differed.
+  virtual void replay(std::span<const command> commands, std::unique_ptr<recording_of_commands>& /*kept*/) {
+    for (const command& each : commands) launch(*each.kernel, each.shape, each.arguments);
+  }
+
+  /// Calls `work`, and times the commands that this thread gives in it, which are all on one lane. It waits for none.
+  /// Null if there were none. In a call within another, both get the commands.
+  virtual std::unique_ptr<stopwatch> time(const callback<void()>& work) { return work(), nullptr; }
+
+  virtual void wait(lane on) = 0;
+
+  memory_pool memory = pool_of(memory_kind::device), pinned = pool_of(memory_kind::pinned);
+
+ private:
+  memory_pool pool_of(memory_kind kind) {
+    return {[this, kind](std::size_t bytes) { return allocate(bytes, kind); },
+            [this] { return memory_pool::source{facts().description, facts().memory_bytes / 2}; }};
+  }
 };
 
 /// What a back end finds on this machine.

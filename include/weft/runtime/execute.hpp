@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/runtime/host_frame.hpp>
+#include <weft/runtime/pending.hpp>
 #include <weft/runtime/placement.hpp>
 
 #include <cstdint>
@@ -13,6 +14,7 @@ inline void raise_fault(const job& work, const bits* results) {
 
 /// Runs a job that stores nothing, for a caller that holds an `ieee_mode`.
 WEFT_OUTLINE inline void execute(const job& work, placement place, bits* results) {
+  await_pending(work.arrays, false);
   if (accelerator* const target = place.target_accelerator()) target->run(work, results);
   else work.what.run(host_frame(work), results);
   raise_fault(work, results);
@@ -59,13 +61,8 @@ inline std::uint64_t store_on_cpu(const job& work, bool in_place, bits* results)
   output.reserve(rows);
 
   void* outputs[ir::most_outputs];
-  for (std::size_t i = 0; i < output.arrays.size(); ++i) {
-    const array_ref& array = output.arrays[i];
-    outputs[i] = const_cast<void*>(array.data);
-    if (array.backing == nullptr) continue;
-    if (!rows_are_known || rows < array.size) array.backing->to_host();
-    array.backing->changed_on(nullptr);
-  }
+  for (std::size_t i = 0; i < output.arrays.size(); ++i)
+    outputs[i] = writable(output.arrays[i], rows_are_known && work.first == 0 ? rows : 0);
   frame.outputs = outputs;
   frame.sink = output.sink.take != nullptr ? &output.sink : nullptr;
   frame.in_place = in_place;
@@ -74,6 +71,8 @@ inline std::uint64_t store_on_cpu(const job& work, bool in_place, bits* results)
 
 /// Runs a job that stores rows, and gives their number.
 WEFT_OUTLINE inline std::uint64_t store(const job& work, placement place) {
+  await_pending(work.arrays, false);
+  await_pending(work.output->arrays, true);
   accelerator* const target = place.target_accelerator();
   const bool in_place = check_overlaps(work);
   const ieee_mode mode;

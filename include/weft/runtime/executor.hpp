@@ -55,8 +55,9 @@ class executor final : public accelerator {
     launcher_.precompile(what);
   }
 
+  driver* own_driver() override { return device_.get(); }
   operators& query_operators() override { return operators_; }
-  void wait() override { device_->wait(); }
+  void wait() override { device_->wait(lane::main); }
 
   ir::thread_fault run(const launch& work) override {
     const ieee_mode mode;
@@ -81,7 +82,7 @@ class executor final : public accelerator {
     const auto& kernels = kernels_.kernels_of(work.what);
     if (!scratch_)
       scratch_ =
-          device_->allocate(patterns::most_groups(target_, facts().compute_units) * ir::most_results * sizeof(bits));
+          device_->memory.take(patterns::most_groups(target_, facts().compute_units) * ir::most_results * sizeof(bits));
     residence arrays(*device_, work);
     return kernels.size() == 1 ? sweep(work, kernels[0], arrays, results)
                                : filter(work, kernels[0], kernels[1], arrays, results);
@@ -123,7 +124,7 @@ class executor final : public accelerator {
     const bool finds_faults = std::any_of(code.begin(), code.end(), [](const ir::instruction& each) {
       return each.op == opcode::result && each.immediate == ir::fault_position;
     });
-    if (finds_faults || size > 1) device_->download(sets.data(), *scratch_, 0, sets.size() * sizeof(bits));
+    if (finds_faults || size > 1) download(*device_, sets.data(), *scratch_, 0, sets.size() * sizeof(bits));
     for (std::size_t i = ir::fault_position; !finds_faults && i < sets.size(); i += size) sets[i] = ir::no_row;
 
     for (const ir::instruction& each : code) {
@@ -158,7 +159,7 @@ class executor final : public accelerator {
     std::copy_n(slices.begin(), size, results);
     if (work.output == nullptr || results[ir::fault_position] != ir::no_row) return 0;
     arrays.deliver();
-    device_->wait();
+    device_->wait(lane::main);
     return work.rows;
   }
 
@@ -184,12 +185,12 @@ class executor final : public accelerator {
     const bits* next = offsets.data();
     for (std::uint64_t done = 0; done < work.rows; done += slice_after(work, done).rows) {
       const patterns::slice part = slice_after(work, done);
-      device_->upload(*scratch_, std::exchange(next, next + part.groups), part.groups * sizeof(bits));
+      upload(*device_, *scratch_, 0, std::exchange(next, next + part.groups), part.groups * sizeof(bits));
       launch(work, compact, arrays, part);
       arrays.mark_buffers();
     }
     arrays.deliver();
-    device_->wait();
+    device_->wait(lane::main);
     return kept;
   }
 
@@ -201,6 +202,6 @@ class executor final : public accelerator {
   launcher launcher_;
   device_workshop workshop_;
   patterns::gpu_operators operators_{workshop_};
-  std::unique_ptr<allocation> scratch_;  ///< a launch's partial results, or its offsets
+  memory_pool::lease scratch_;  ///< a launch's partial results, or its offsets
 };
 }  // namespace weft::detail

@@ -12,6 +12,7 @@ class host_frame : public ir::frame {
 
   /// Fetches every input that a device has changed.
   explicit host_frame(const job& work) : ir::frame{work.rows, work.scalars.data(), arrays_} {
+    first = work.first;
     for (std::size_t i = 0; i < work.arrays.size(); ++i) fetch(work, i);
   }
 

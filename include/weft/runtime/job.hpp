@@ -47,5 +47,6 @@ struct job {
   std::span<const bits> scalars;
   std::span<const array_ref> arrays;
   destination* output = nullptr;
+  std::uint64_t first = 0;  ///< as in a frame
 };
 }  // namespace weft::detail

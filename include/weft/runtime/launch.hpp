@@ -5,6 +5,7 @@
 #include <weft/core/error.hpp>
 #include <weft/ir/launch.hpp>
 #include <weft/ir/passes/array_use.hpp>
+#include <weft/runtime/storage.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -21,6 +22,7 @@ struct kernel_program {
   ir::thread_fault (*run)(const ir::launch_frame& frame);
   /// 0, until a device numbers it. An address would not do, as a library may be unloaded and another take its place.
   std::atomic<std::uint64_t>* serial;
+  bool is_hand_written = false;  ///< it then has no table, and only its plan can run it
 };
 
 /// A kernel with arguments that have been checked.
@@ -31,13 +33,14 @@ struct launch {
   std::vector<bits> scalars;
   std::vector<array_ref> arrays;  ///< by parameter, and empty for what is not an array
   std::size_t sized_shared_bytes = 0;
+  share owner = {};  ///< of `what`, unless that is a constant
 
   [[nodiscard]] bool is_empty() const { return grid[0] == 0 || grid[1] == 0 || grid[2] == 0; }
 
   /// Whether what an array holds before the launch can matter.
   [[nodiscard]] bool needs_contents(std::size_t parameter) const {
     const ir::array_use& use = what->uses[parameter];
-    return use.read || (use.written && !(use.replaced && grid[0] == arrays[parameter].size));
+    return use.read || (use.written && !(use.replaced && is_replaced_by(arrays[parameter], grid[0])));
   }
 };
 

@@ -1,11 +1,9 @@
 // A launch's arrays in one device's memory, for the length of one run.
 #pragma once
 
-#include <weft/runtime/driver.hpp>
+#include <weft/runtime/device_parts.hpp>
 #include <weft/runtime/launch.hpp>
-#include <weft/runtime/storage.hpp>
 
-#include <memory>
 #include <vector>
 
 namespace weft::detail {
@@ -13,23 +11,23 @@ namespace weft::detail {
 class launch_residence {
  public:
   /// `spare` stands for each array that the kernel does not touch.
-  launch_residence(driver& device, const launch& work, allocation& spare)
+  launch_residence(driver& device, const launch& work, const allocation& spare)
       : device_(device), work_(work), arrays_(work.arrays.size(), &spare) {
     std::vector<bool> uploaded(arrays_.size());
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
       const array_ref& array = work.arrays[i];
       if (!is_touched(i)) continue;
       if (array.backing != nullptr) {
-        arrays_[i] = &array.backing->on(device, work.needs_contents(i) ? contents::current : contents::any);
+        arrays_[i] = &parts_.of(array, work.needs_contents(i) ? contents::current : contents::any);
         continue;
       }
       std::size_t twin = 0;
       while (!is_touched(twin) || work.arrays[twin].data != array.data || work.arrays[twin].bytes() != array.bytes() ||
              work.arrays[twin].backing != nullptr)
         ++twin;
-      arrays_[i] = twin < i ? arrays_[twin] : temporaries_.emplace_back(device.allocate(array.bytes())).get();
+      arrays_[i] = twin < i ? arrays_[twin] : temporaries_.emplace_back(device.memory.take(array.bytes())).get();
       if (!work.needs_contents(i) || uploaded[twin]) continue;
-      device.upload(*arrays_[i], array.data, array.bytes());
+      upload(device, *arrays_[i], 0, array.data, array.bytes());
       uploaded[twin] = true;
     }
   }
@@ -38,22 +36,22 @@ class launch_residence {
 
   const allocation& scalars() {
     const std::size_t bytes = work_.scalars.size() * sizeof(bits);
-    allocation& memory = *temporaries_.emplace_back(device_.allocate(bytes));
-    device_.upload(memory, work_.scalars.data(), bytes);
+    const allocation& memory = *temporaries_.emplace_back(device_.memory.take(bytes));
+    upload(device_, memory, 0, work_.scalars.data(), bytes);
     return memory;
   }
 
   /// Records that the device has changed the buffers that the kernel writes.
   void mark_buffers() const {
     for (std::size_t i = 0; i < arrays_.size(); ++i)
-      if (is_written(i) && work_.arrays[i].backing != nullptr) work_.arrays[i].backing->changed_on(&device_);
+      if (is_written(i) && work_.arrays[i].backing != nullptr) parts_.mark_changed(work_.arrays[i]);
   }
 
   /// Brings back the host ranges that the kernel writes.
   void deliver() const {
     for (std::size_t i = 0; i < arrays_.size(); ++i)
       if (const array_ref& array = work_.arrays[i]; is_written(i) && array.backing == nullptr)
-        device_.download(const_cast<void*>(array.data), *arrays_[i], 0, array.bytes());
+        download(device_, const_cast<void*>(array.data), *arrays_[i], 0, array.bytes());
   }
 
  private:
@@ -66,7 +64,8 @@ class launch_residence {
 
   driver& device_;
   const launch& work_;
-  std::vector<allocation*> arrays_;
-  std::vector<std::unique_ptr<allocation>> temporaries_;
+  std::vector<const allocation*> arrays_;
+  device_parts parts_{device_};
+  std::vector<memory_pool::lease> temporaries_;
 };
 }  // namespace weft::detail

@@ -68,8 +68,8 @@ class launcher {
       if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true);
     }
     if (!faults_) {
-      faults_ = device_.allocate((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) *
-                                 sizeof(std::uint32_t));
+      faults_ = device_.memory.take((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) *
+                                    sizeof(std::uint32_t));
       has_entries_ = true;
     }
     if (std::exchange(has_entries_, true)) device_.clear(*faults_, ir::fault_header_words * sizeof(std::uint32_t));
@@ -87,7 +87,7 @@ class launcher {
         kernel->parameters.back().what == ir::device_parameter::faults ? lowest_fault() : ir::thread_fault{};
     has_entries_ = fault.happened();
     if (!fault.happened()) arrays.deliver();
-    device_.wait();
+    device_.wait(lane::main);
     return fault;
   }
 
@@ -140,9 +140,9 @@ class launcher {
 
   ir::thread_fault lowest_fault() {
     std::uint32_t header[ir::fault_header_words] = {};
-    device_.download(header, *faults_, 0, sizeof(header));
+    download(device_, header, *faults_, 0, sizeof(header));
     std::vector<std::uint32_t> words(std::size_t{std::min(header[1], ir::most_fault_entries)} * ir::fault_entry_words);
-    if (!words.empty()) device_.download(words.data(), *faults_, sizeof(header), words.size() * sizeof(words[0]));
+    if (!words.empty()) download(device_, words.data(), *faults_, sizeof(header), words.size() * sizeof(words[0]));
     ir::thread_fault lowest;
     for (std::size_t i = 0; i < words.size(); i += ir::fault_entry_words)
       if (const bits thread = bits{words[i + 1]} << 32 | words[i]; thread < lowest.thread)
@@ -154,7 +154,7 @@ class launcher {
   driver& device_;
   patterns::machine target_;
   std::map<std::uint64_t, built> built_;
-  std::unique_ptr<allocation> faults_;
+  memory_pool::lease faults_;
   bool has_entries_ = false;  ///< or may have
 };
 }  // namespace weft::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/runtime/launch.hpp>
+#include <weft/runtime/pending.hpp>
 #include <weft/runtime/placement.hpp>
 #include <weft/runtime/storage.hpp>
 
@@ -46,7 +47,12 @@ inline ir::thread_fault launch_on_cpu(const launch& work) {
   return work.what->run(frame);
 }
 
+inline void await_pending(const launch& work) {
+  for (std::size_t i = 0; i < work.arrays.size(); ++i) await_pending(work.arrays[i], work.what->uses[i].written);
+}
+
 WEFT_OUTLINE inline void execute(const launch& work, placement place) {
+  await_pending(work);
   accelerator* const target = place.target_accelerator();
   const ir::thread_fault fault = target != nullptr ? target->run(work) : launch_on_cpu(work);
   if (fault.happened()) fail(describe_fault(work, fault));

@@ -28,6 +28,9 @@ class WEFT_SHARED accelerator {
   virtual ir::thread_fault run(const launch& work) = 0;
   virtual void precompile(const kernel_program& what) = 0;
 
+  /// Null unless it is one device.
+  virtual driver* own_driver() = 0;
+
   /// They return before their work has ended.
   virtual operators& query_operators() = 0;
   virtual void wait() = 0;

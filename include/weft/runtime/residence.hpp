@@ -1,12 +1,10 @@
 // A job's arrays in one device's memory, for the length of one run.
 #pragma once
 
-#include <weft/runtime/driver.hpp>
+#include <weft/runtime/device_parts.hpp>
 #include <weft/runtime/job.hpp>
-#include <weft/runtime/storage.hpp>
 
 #include <algorithm>
-#include <memory>
 #include <vector>
 
 namespace weft::detail {
@@ -26,7 +24,7 @@ class residence {
     }
     static constexpr bits nothing = 0;
     if (array.size == 0) inputs_[index] = &copy_of(&nothing, sizeof(nothing));
-    else if (array.backing != nullptr) inputs_[index] = &array.backing->on(device_, contents::current);
+    else if (array.backing != nullptr) inputs_[index] = &parts_.of(array, contents::current);
     else inputs_[index] = &copy_of(array.data, array.bytes());
     return *inputs_[index];
   }
@@ -42,11 +40,11 @@ class residence {
     for (const ir::instruction& each : work_.what.code) {
       if (each.op != opcode::store) continue;
       sizes_.push_back(size_of(each.type));
-      if (storage* const backing = backing_of(each.immediate)) {
-        const bool replaced = rows == work_.output->arrays[each.immediate].size;
-        outputs_.push_back(&backing->on(device_, replaced ? contents::any : contents::current));
+      if (backing_of(each.immediate) != nullptr) {
+        const array_ref& array = work_.output->arrays[each.immediate];
+        outputs_.push_back(&parts_.of(array, rows == array.size ? contents::any : contents::current));
       } else {
-        outputs_.push_back(temporaries_.emplace_back(device_.allocate(rows * sizes_.back())).get());
+        outputs_.push_back(temporaries_.emplace_back(device_.memory.take(rows * sizes_.back())).get());
       }
     }
   }
@@ -56,7 +54,7 @@ class residence {
   /// Records that the device has changed the output buffers.
   void mark_buffers() const {
     for (std::size_t i = 0; i < outputs_.size(); ++i)
-      if (storage* const backing = backing_of(i)) backing->changed_on(&device_);
+      if (backing_of(i) != nullptr) parts_.mark_changed(work_.output->arrays[i]);
   }
 
   /// Brings back the outputs that are not buffers.
@@ -65,7 +63,7 @@ class residence {
     if (target.sink.take != nullptr) drain_into(target.sink);
     for (std::size_t i = 0; i < target.arrays.size(); ++i)
       if (backing_of(i) == nullptr)
-        device_.download(const_cast<void*>(target.arrays[i].data), *outputs_[i], 0, rows_ * sizes_[i]);
+        download(device_, const_cast<void*>(target.arrays[i].data), *outputs_[i], 0, rows_ * sizes_[i]);
   }
 
  private:
@@ -74,8 +72,8 @@ class residence {
   }
 
   allocation& copy_of(const void* data, std::size_t bytes) {
-    allocation& memory = *temporaries_.emplace_back(device_.allocate(bytes));
-    device_.upload(memory, data, bytes);
+    allocation& memory = *temporaries_.emplace_back(device_.memory.take(bytes));
+    upload(device_, memory, 0, data, bytes);
     return memory;
   }
 
@@ -87,7 +85,7 @@ class residence {
     for (std::uint64_t done = 0; done < rows_; done += batch) {
       const std::size_t count = std::min<std::uint64_t>(batch, rows_ - done);
       for (std::size_t i = 0; i < outputs_.size(); ++i)
-        device_.download(columns[i], *outputs_[i], done * sizes_[i], count * sizes_[i]);
+        download(device_, columns[i], *outputs_[i], done * sizes_[i], count * sizes_[i]);
       sink.take(sink.state, columns.data(), count);
     }
   }
@@ -98,7 +96,8 @@ class residence {
   const allocation* scalars_ = nullptr;
   std::vector<const allocation*> outputs_;
   std::vector<std::size_t> sizes_;
-  std::vector<std::unique_ptr<allocation>> temporaries_;
+  device_parts parts_{device_};
+  std::vector<memory_pool::lease> temporaries_;
   std::uint64_t rows_ = 0;
 };
 }  // namespace weft::detail

@@ -32,6 +32,7 @@ inline std::vector<array_ref> copies_of(std::span<const array_ref> originals) {
     for (std::size_t j = i; j < copies.size(); ++j) {
       const array_ref& each = originals[j];
       if (!overlap(whole, each)) continue;
+      await_pending(each, false);
       if (each.backing != nullptr) each.backing->to_host();
       const void* const place = std::memcpy(start + (start_of(each) - start_of(whole)), each.data, each.bytes());
       copies[j] = {place, each.size, each.element_size, each.indexed, nullptr, block.owner};

@@ -118,16 +118,18 @@ class sketch {
 
  private:
   struct known_array {
-    const storage* backing;
+    const void* data;
+    std::size_t size;
     opcode op;
     value made;
   };
 
   value parameter(opcode op, const array_ref& array, scalar type) {
     for (const known_array& each : arrays_)
-      if (each.backing == array.backing && each.op == op && each.made.type == type) return each.made;
+      if (each.data == array.data && each.size == array.size && each.op == op && each.made.type == type)
+        return each.made;
     bindings_.push_back({array});
-    arrays_.push_back({array.backing, op, into.leaf(op, type, bindings_.size() - 1)});
+    arrays_.push_back({array.data, array.size, op, into.leaf(op, type, bindings_.size() - 1)});
     return arrays_.back().made;
   }
 
