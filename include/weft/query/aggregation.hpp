@@ -39,7 +39,17 @@ class aggregation {
   }
 
   static plan<result> make_plan(const query<Recipe>& source, auto&... aggregators) {
-    return {kept(bind(source, aggregators...)), run_kept};
+    return {job_of(source, aggregators...), run_kept};
+  }
+
+  static bound_job job_of(const query<Recipe>& source, auto&... aggregators) {
+    return kept(bind(source, aggregators...));
+  }
+
+  /// The answer from the table's `results`, for a caller that holds an `ieee_mode`.
+  WEFT_INLINE static result read(const bits* results) {
+    const bits* next = results + ir::fault_position + 1;
+    return result{Bound::template read<this_build>(next)...};  // braces fix the order
   }
 
  private:
@@ -71,8 +81,7 @@ class aggregation {
     bits results[ir::most_results];
     const ieee_mode mode;
     execute(work, place..., results);
-    const bits* next = results + ir::fault_position + 1;
-    result values{Bound::template read<this_build>(next)...};  // braces fix the order
+    result values = read(results);
     mode.settle(values);
     return values;
   }

@@ -80,13 +80,20 @@ struct column_at {
   constexpr auto operator()(auto... columns) const { return std::get<Index>(std::tuple{columns...}); }
 };
 
+/// `widen` makes of the pipeline of the pieces whatever is to group them.
 template <class Options, class Recipe>
-auto exact_sum(const query<Recipe>& values) {
+auto exact_sum(const query<Recipe>& values, const auto& widen) {
   using pieces = float_pieces<typename Recipe::columns::first>;
-  const auto bins = as_pipeline_with<Options>(extended<select_recipe<Recipe, pieces>, expr::census{}>(values, {}))
-                        .group_by(column_at<0>{});
+  const auto bins =
+      widen(as_pipeline_with<Options>(extended<select_recipe<Recipe, pieces>, expr::census{}>(values, {})))
+          .group_by(column_at<0>{});
   return pieces::total(
       bins.aggregate(weft::sum(column_at<1>{}), weft::sum(column_at<2>{}), weft::sum(column_at<3>{})).to_vector());
+}
+
+template <class Options, class Recipe>
+auto exact_sum(const query<Recipe>& values) {
+  return exact_sum<Options>(values, [](auto rows) { return rows; });
 }
 }  // namespace weft::detail
 

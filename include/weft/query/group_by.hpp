@@ -24,6 +24,26 @@ struct dense_key {
   }
 };
 
+inline void check_dense_key(bits key, scalar type, std::uint64_t groups) {
+  if (key >= groups)
+    fail("the key ", is_signed(type) ? concat(static_cast<std::int64_t>(key)) : concat(key), " is out of bounds for ",
+         groups, " groups");
+}
+
+/// The type of each scalar in a list of columns.
+template <class Columns>
+inline constexpr auto leaf_scalars =
+    std::apply([](auto... leaves) { return std::array{scalar_of<decltype(leaves)>...}; }, typename Columns::leaves{});
+
+/// Puts in `columns` the keys that are packed in `words`.
+template <class Keys>
+constexpr void unpack_keys(const ir::value* words, ir::value* columns) {
+  for (const scalar* type = leaf_scalars<Keys>.data(); const auto [word, shift] : ir::key_places(leaf_scalars<Keys>))
+    *columns++ = ir::key_from(*type++, words[word] >> shift);
+}
+
+struct pipeline_access;
+
 inline namespace WEFT_BUILD {
 inline relation grouped_states(passes& run, const feed& inputs, std::size_t words, const ir::monoid& monoid,
                                const host::monoid_loops& loops, std::uint64_t most = all_rows) {
@@ -41,9 +61,7 @@ inline relation dense_states(passes& run, const feed& inputs, std::uint64_t size
   if (groups.rows != 0 && !run.is_rehearsal()) {
     const bits last = run.runs_on_cpu() ? host::columns_of(groups)[0][groups.rows - 1]
                                         : run.device()->word_at(groups.columns[0], groups.rows - 1);
-    if (last >= size)
-      fail("the key ", is_signed(key) ? concat(static_cast<std::int64_t>(last)) : concat(last),
-           " is out of bounds for ", size, " groups");
+    check_dense_key(last, key, size);
   }
   return run.operate(
       {size, {}}, {"adds the empty groups", size, monoid.words, {}, sizeof(bits), passes::bytes_of(groups)},
@@ -55,12 +73,25 @@ template <class Monoid>
 inline constexpr host::monoid_loops grouping_loops{Monoid::words, Monoid::loops::start, Monoid::loops::merge,
                                                    Monoid::loops::add, Monoid::loops::settle};
 
-/// Its own arrays are the words of the keys, and of the states.
+/// The base of a recipe whose own arrays are the words of the keys, and of the states.
 template <class Before, class Key, class... Bound>
-struct group_recipe : operator_recipe<Before,
-                                      expr::census{.arrays = summary<Before, Key, Bound...>::key_words +
-                                                             summary<Before, Key, Bound...>::words},
-                                      summary<Before, Key, Bound...>::lambdas> {
+struct states_recipe : operator_recipe<Before,
+                                       expr::census{.arrays = summary<Before, Key, Bound...>::key_words +
+                                                              summary<Before, Key, Bound...>::words},
+                                       summary<Before, Key, Bound...>::lambdas> {
+  using sums = summary<Before, Key, Bound...>;
+
+  template <class Options>
+  static std::uint64_t prepare(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t /*wanted*/) {
+    using monoid = typename sums::template monoid<Options>;
+    rows = states_recipe::template rows_before<Options>(run, at, rows);
+    const feed inputs = sums::template inputs<Options>(at.after(states_recipe::own), rows);
+    return adopt(at, grouped_states(run, inputs, sums::key_words, monoid::described, grouping_loops<monoid>));
+  }
+};
+
+template <class Before, class Key, class... Bound>
+struct group_recipe : states_recipe<Before, Key, Bound...> {
   using sums = summary<Before, Key, Bound...>;
   using keys = typename Key::trace::types;
   using columns = expr::concatenated<keys, typename Bound::columns...>;
@@ -69,20 +100,9 @@ struct group_recipe : operator_recipe<Before,
     flow<columns::width> rows{state.into.constant(true), {}};
     std::array<ir::value, sums::key_words> words{};
     for (ir::value& each : words) each = state.next_column(scalar::u64);
-    const auto types =
-        std::apply([](auto... leaves) { return std::array{scalar_of<decltype(leaves)>...}; }, typename keys::leaves{});
-    for (std::size_t i = 0; const auto [word, shift] : ir::key_places(types))
-      rows.columns[i] = ir::key_from(types[i], words[word] >> shift), ++i;
+    unpack_keys<keys>(words.data(), rows.columns.data());
     sums::finish(state, rows.columns.data() + keys::width);
     return rows;
-  }
-
-  template <class Options>
-  static std::uint64_t prepare(passes& run, expr::collector at, std::uint64_t rows, std::uint64_t /*wanted*/) {
-    using monoid = typename sums::template monoid<Options>;
-    rows = group_recipe::template rows_before<Options>(run, at, rows);
-    const feed inputs = sums::template inputs<Options>(at.after(group_recipe::own), rows);
-    return adopt(at, grouped_states(run, inputs, sums::key_words, monoid::described, grouping_loops<monoid>));
   }
 };
 
@@ -139,6 +159,7 @@ class [[nodiscard]] grouping {
   }
 
  private:
+  friend pipeline_access;
   static constexpr bool is_dense = requires { typename Key::type; };
 
   struct keyed {

@@ -23,6 +23,13 @@ class one_group {
     return {bind(source, aggregators...), finish};
   }
 
+  /// The answer from the group's row.
+  static result read(const typename recipe::columns::row& row) {
+    return [&]<std::size_t... Is>(std::index_sequence<Is...>) {
+      return result{read_one<Bound, Is>(row)...};
+    }(std::index_sequence_for<Bound...>{});
+  }
+
  private:
   static bound_job bind(const query<Recipe>& source, auto&... aggregators) {
     return work::bind(extended<recipe>(source, {1}, aggregate_arguments<typename Recipe::columns>(aggregators)...), {});
@@ -30,7 +37,7 @@ class one_group {
 
   /// The row has the key, the count, and then the aggregates' columns.
   template <class Each, std::size_t Index>
-  static typename Each::result read(const typename recipe::columns::row& row) {
+  static typename Each::result read_one(const typename recipe::columns::row& row) {
     constexpr std::size_t first = [] {
       std::size_t columns = 2, next = 0;
       ((columns += next++ < Index ? Bound::columns::size : 0), ...);
@@ -46,9 +53,7 @@ class one_group {
   static result finish(const bound_job& bound) {
     typename work::vector_destination output;
     store(bound, output);
-    return [&]<std::size_t... Is>(std::index_sequence<Is...>) {
-      return result{read<Bound, Is>(output.rows[0])...};
-    }(std::index_sequence_for<Bound...>{});
+    return read(output.rows[0]);
   }
 };
 }  // namespace weft::detail::inline WEFT_BUILD
