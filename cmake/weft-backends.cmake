@@ -1,5 +1,5 @@
-# Defines weft::opencl and weft::cuda where this machine has what they need. An installed weft reads this file too, so
-# its back ends are those of the machine that uses it, not of the one that packed it.
+# Defines weft::opencl, weft::cuda and weft::mpi where this machine has what they need. An installed weft reads this
+# file too, so its back ends are those of the machine that uses it, not of the one that packed it.
 
 # Imported, so that a project which exports its own targets can link to them. Without SYSTEM OFF, that would also hide
 # the warnings in a checkout's headers.
@@ -24,4 +24,10 @@ if(CUDAToolkit_FOUND AND NOT TARGET weft::cuda)
   _weft_add_backend(cuda)
   target_include_directories(weft::cuda SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_definitions(weft::cuda INTERFACE WEFT_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+endif()
+
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND AND NOT TARGET weft::mpi)
+  _weft_add_backend(mpi)
+  target_link_libraries(weft::mpi INTERFACE MPI::MPI_CXX)
 endif()

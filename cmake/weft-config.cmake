@@ -1,4 +1,4 @@
-# find_package(weft [COMPONENTS opencl cuda]) gives weft::weft, and a target for each back end that this machine can
+# find_package(weft [COMPONENTS opencl cuda mpi]) gives weft::weft, and a target for each of those that this machine can
 # build. Naming one as a component makes its absence an error.
 include(CMakeFindDependencyMacro)
 find_dependency(hwy 1.0.3 CONFIG)
@@ -16,6 +16,6 @@ foreach(_weft_component IN LISTS weft_FIND_COMPONENTS)
   elseif(weft_FIND_REQUIRED_${_weft_component})
     set(weft_FOUND FALSE)
     set(weft_NOT_FOUND_MESSAGE "There is no weft::${_weft_component} here. weft::opencl needs the OpenCL loader and \
-CL/opencl.hpp, and weft::cuda needs the CUDA toolkit, 12.8 or later.")
+CL/opencl.hpp, weft::cuda needs the CUDA toolkit, 12.8 or later, and weft::mpi needs an MPI library.")
   endif()
 endforeach()

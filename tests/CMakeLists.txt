@@ -1,4 +1,5 @@
 option(WEFT_REQUIRE_OPENCL "Fail the tests that would be skipped for want of an OpenCL device" OFF)
+option(WEFT_REQUIRE_MPI "Fail the tests that would be skipped for want of MPI" OFF)
 set(WEFT_TEST_FILES "." CACHE STRING "A regular expression for the files under tests/ that go into weft_tests")
 set(WEFT_TEST_OPTIMIZATION -O1 CACHE STRING "The optimization flag for the tests")
 
@@ -67,7 +68,7 @@ set_tests_properties(suite/cpu suite/opencl suite/cuda_stand_in PROPERTIES COST 
 # Not built by default: `cmake --build build --target weft_headers` compiles each header alone.
 set(headers "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE names RELATIVE "${headers}" CONFIGURE_DEPENDS "${headers}/*.hpp")
-foreach(backend opencl cuda)
+foreach(backend opencl cuda mpi)
   if(NOT TARGET weft::${backend})
     list(FILTER names EXCLUDE REGEX "^weft/${backend}[./]")
   endif()
@@ -78,7 +79,7 @@ foreach(name IN LISTS names)
   target_sources(weft_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${name}.cpp")
 endforeach()
 target_compile_options(weft_headers PRIVATE -O0)
-target_link_libraries(weft_headers PRIVATE weft_all_backends)
+target_link_libraries(weft_headers PRIVATE weft_all_backends $<TARGET_NAME_IF_EXISTS:weft::mpi>)
 set_target_properties(weft_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF DISABLE_PRECOMPILE_HEADERS OFF)
 # These take most of the time. Precompiling them hides a missing #include of one.
 target_precompile_headers(weft_headers PRIVATE <algorithm> <array> <atomic> <charconv> <cmath> <filesystem> <memory>
@@ -96,4 +97,5 @@ if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(docs)
   add_subdirectory(export)
   add_subdirectory(interop)
+  add_subdirectory(mpi)
 endif()

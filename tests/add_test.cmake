@@ -4,13 +4,32 @@ function(weft_skip_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped")
 endfunction()
 
-# weft_add_test(name [DEVICE device] [NEEDS backend] [MAY_SKIP] [ENVIRONMENT name=value...] COMMAND command...)
+# Sets `weft_mpi_is_absent` to why no test can use MPI, or else `weft_mpi_flags` to the launcher's flags. Open MPI's
+# keep the ranks on this machine, and let them outnumber its cores. Another library's go in MPIEXEC_PREFLAGS.
+set(weft_mpi_is_absent "")
+if(NOT TARGET weft::mpi OR NOT MPIEXEC_EXECUTABLE)
+  set(weft_mpi_is_absent "MPI or its launcher was not found")
+  if(WEFT_REQUIRE_MPI)
+    message(FATAL_ERROR "WEFT_REQUIRE_MPI is set, but ${weft_mpi_is_absent}.")
+  endif()
+else()
+  separate_arguments(weft_mpi_flags NATIVE_COMMAND "${MPIEXEC_PREFLAGS}")
+  execute_process(COMMAND "${MPIEXEC_EXECUTABLE}" --version OUTPUT_VARIABLE launcher ERROR_QUIET)
+  if(launcher MATCHES "Open MPI|OpenRTE")
+    list(APPEND weft_mpi_flags --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader
+      --mca oob_tcp_if_include lo)
+  endif()
+endif()
+
+# weft_add_test(name [DEVICE device] [NEEDS backend] [RANKS count] [MAY_SKIP] [ENVIRONMENT name=value...]
+#               COMMAND command...)
 #
 # The device is cpu (the default), opencl, cuda or cuda_stand_in; the test needs its back end, or the one named.
 # Exit status 77 is a skip only where something may really be absent: a GPU, an OpenCL device unless
-# WEFT_REQUIRE_OPENCL is set, or whatever a MAY_SKIP test looks for.
+# WEFT_REQUIRE_OPENCL is set, or whatever a MAY_SKIP test looks for. With RANKS, MPI starts the command, whose
+# first word is a target.
 function(weft_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test MAY_SKIP "DEVICE;NEEDS" "COMMAND;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 test MAY_SKIP "DEVICE;NEEDS;RANKS" "COMMAND;ENVIRONMENT")
   if(NOT test_DEVICE)
     set(test_DEVICE cpu)
   endif()
@@ -25,9 +44,20 @@ function(weft_add_test name)
   elseif(test_NEEDS STREQUAL "opencl" AND NOT TARGET weft::opencl)
     weft_skip_test(${name} "the OpenCL loader or its C++ bindings were not found")
     return()
+  elseif(test_RANKS AND weft_mpi_is_absent)
+    weft_skip_test(${name} "${weft_mpi_is_absent}")
+    return()
   endif()
 
-  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  if(test_RANKS)
+    list(POP_FRONT test_COMMAND program)
+    add_test(NAME ${name} COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${test_RANKS} ${weft_mpi_flags}
+      $<TARGET_FILE:${program}> ${test_COMMAND})
+    # A hang is a failure. Launchers that start at once would share, and could remove, one temporary folder.
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 RESOURCE_LOCK mpi)
+  else()
+    add_test(NAME ${name} COMMAND ${test_COMMAND})
+  endif()
   set(caches "${PROJECT_BINARY_DIR}/tests/caches")
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     WEFT_DEVICE=${device} "WEFT_CACHE_DIR=${caches}/weft" "POCL_CACHE_DIR=${caches}/pocl" ${test_ENVIRONMENT})

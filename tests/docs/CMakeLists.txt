@@ -2,6 +2,15 @@
 # The other blocks of a page become, in order, the body of one function, and their #include lines go above it.
 
 function(weft_add_snippet name code)
+  set(ranks "")
+  if(code MATCHES "#include <weft/mpi.hpp>")
+    set(ranks RANKS 3)
+    if(NOT TARGET weft::mpi)
+      weft_skip_test(docs/${name} "${weft_mpi_is_absent}")
+      return()
+    endif()
+  endif()
+
   # The back ends join through weft_test_backends, so a page may show one that this machine lacks.
   foreach(backend opencl cuda)
     if(NOT TARGET weft::${backend})
@@ -14,15 +23,18 @@ function(weft_add_snippet name code)
   # Snippets state their results with assert, and may name one only to show its type.
   target_compile_options(weft_docs_${name} PRIVATE -O0 -UNDEBUG -Wno-unused-variable -Wno-unused-but-set-variable)
   target_link_libraries(weft_docs_${name} PRIVATE weft_all_backends weft_test_backends)
+  if(ranks)
+    target_link_libraries(weft_docs_${name} PRIVATE weft::mpi)
+  endif()
   set_target_properties(weft_docs_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
   # A page that asks for a device by name needs its back end.
   if(code MATCHES "device[^\n(]*[(]\"cuda")
-    weft_add_test(docs/${name} DEVICE cuda_stand_in ENVIRONMENT WEFT_DEVICE=cpu COMMAND weft_docs_${name})
+    weft_add_test(docs/${name} DEVICE cuda_stand_in ENVIRONMENT WEFT_DEVICE=cpu ${ranks} COMMAND weft_docs_${name})
   elseif(code MATCHES "device[^\n(]*[(]\"opencl")
-    weft_add_test(docs/${name} NEEDS opencl COMMAND weft_docs_${name})
+    weft_add_test(docs/${name} NEEDS opencl ${ranks} COMMAND weft_docs_${name})
   else()
-    weft_add_test(docs/${name} COMMAND weft_docs_${name})
+    weft_add_test(docs/${name} ${ranks} COMMAND weft_docs_${name})
   endif()
 endfunction()
 
