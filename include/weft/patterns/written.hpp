@@ -17,7 +17,8 @@ namespace weft::detail::patterns {
 /// may only follow from that, and is not reported.
 class written_kernel_fitter {
  public:
-  written_kernel_fitter(ir::table_view code, const ir::written_kernel& written, const machine& target, bool sliced)
+  written_kernel_fitter(ir::table_view code, const ir::written_kernel& written, const machine& target, bool sliced,
+                        bool linked)
       : code_(code),
         written_(written),
         target_(target),
@@ -27,7 +28,7 @@ class written_kernel_fitter {
         threads_(code, ir::among::group) {
     const auto is_require = [](const ir::instruction& each) { return each.op == opcode::require; };
     first_require_ = static_cast<ir::id>(std::find_if(code.begin(), code.end(), is_require) - code.begin());
-    start();
+    start(linked);
     for (ir::id i = 0; i < code.size(); ++i)
       if (code[i].op != opcode::shared) mapped_[i] = copy(i);
   }
@@ -50,10 +51,11 @@ class written_kernel_fitter {
     return before + leaf(op, dimension);
   }
 
-  void start() {
+  void start(bool linked) {
     for (ir::id i = 0; i < code_.size(); ++i)  // OpenCL declares these only in a kernel's outermost block
       if (code_[i].op == opcode::shared) mapped_[i] = ir::replay(into, code_[i], mapped_.data());
     if (written_.is_function()) return;
+    if (linked) follow();
 
     value outside = into.constant(false);
     for (bits d = 0; d < 3; ++d) {
@@ -76,6 +78,14 @@ class written_kernel_fitter {
     first_fault_ = ir::place_in(word, into.constant(0));
     ir::when(ir::rank_in_group(into) == 0, [&] { ir::put(first_fault_, into.constant(no_phase)); });
     barrier();
+  }
+
+  /// A launch reads only the flag of the one before it, so all its threads agree.
+  void follow() {
+    const value flags = into.leaf(opcode::output, scalar::u32, written_.parameters.size() - 2);
+    const value link = leaf(opcode::given, written_.slots() - 1);
+    own_flag_ = ir::place_in(flags, link + 1);
+    ir::when(ir::fetch(ir::place_in(flags, link)) != 0, [&] { ir::put(own_flag_, into.constant(1U)), leave(); });
   }
 
   [[nodiscard]] bool is_spoilable(const ir::instruction& each) const {
@@ -156,6 +166,7 @@ class written_kernel_fitter {
     if (ir::is_constant(holds) && definition(holds).immediate != 0) return;
     const auto report = [&] {
       into.emit(opcode::report, scalar::boolean, thread_, ir::convert(scalar::u64, index), {}, cause);
+      if (own_flag_.owner != nullptr) ir::put(own_flag_, into.constant(1U));
     };
     if (!faulted_) return ir::when(!holds, [&] { report(), leave(); });
     ir::when(!(holds | faulted_->get()), [&] {
@@ -192,16 +203,19 @@ class written_kernel_fitter {
   std::vector<ir::id> open_;
   ir::id first_require_ = 0;
   value thread_;
+  value own_flag_;                           ///< tells the next launch of a chain to do nothing
   std::optional<ir::variable> faulted_;      ///< if a thread that faults must go on
   std::optional<ir::variable> all_faulted_;  ///< a check failed that is the same for the whole group
   std::optional<ir::variable> phase_;        ///< the collectives that it has passed
   value first_fault_;                        ///< in shared memory: the phase of the group's first fault
 };
 
-inline ir::kernel fit(const ir::written_kernel& written, std::string name, const machine& target, bool sliced = false) {
+/// The last two parameters of a kernel that is `linked` are the flags of its chain, and its place in that.
+inline ir::kernel fit(const ir::written_kernel& written, std::string name, const machine& target, bool sliced = false,
+                      bool linked = false) {
   const bool emulates = target.warp_size != ir::sub_group_size && ir::uses_sub_groups(written.code);
   const ir::table emulated = emulates ? ir::without_sub_groups(written.code) : ir::table{};
-  const written_kernel_fitter fitter(emulates ? emulated : written.code, written, target, sliced);
+  const written_kernel_fitter fitter(emulates ? emulated : written.code, written, target, sliced, linked);
   return ir::with_precision_kept({std::move(name), ir::prune(fitter.into.code()), 0, written.mode, &written, sliced});
 }
 }  // namespace weft::detail::patterns

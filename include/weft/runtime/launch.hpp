@@ -13,6 +13,8 @@
 #include <vector>
 
 namespace weft::detail {
+WEFT_SHARED inline constinit std::atomic<std::uint64_t> last_kernel_serial = 0;
+
 /// There is one constant of this type for each kernel of a program, and each set of options that it is used with.
 struct kernel_program {
   ir::written_kernel source;

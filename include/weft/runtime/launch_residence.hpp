@@ -10,15 +10,16 @@ namespace weft::detail {
 /// Buffers stay where they are. A host range gets a temporary copy, which arguments that are the same storage share.
 class launch_residence {
  public:
-  /// `spare` stands for each array that the kernel does not touch.
-  launch_residence(driver& device, const launch& work, const allocation& spare)
+  /// `spare` stands for each array that the kernel does not touch. If the launch `may_be_skipped`, every buffer keeps
+  /// its contents.
+  launch_residence(driver& device, const launch& work, const allocation& spare, bool may_be_skipped)
       : device_(device), work_(work), arrays_(work.arrays.size(), &spare) {
     std::vector<bool> uploaded(arrays_.size());
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
       const array_ref& array = work.arrays[i];
       if (!is_touched(i)) continue;
       if (array.backing != nullptr) {
-        arrays_[i] = &parts_.of(array, work.needs_contents(i) ? contents::current : contents::any);
+        arrays_[i] = &parts_.of(array, may_be_skipped || work.needs_contents(i) ? contents::current : contents::any);
         continue;
       }
       std::size_t twin = 0;
@@ -34,10 +35,10 @@ class launch_residence {
 
   [[nodiscard]] const allocation& array(std::size_t parameter) const { return *arrays_[parameter]; }
 
-  const allocation& scalars() {
-    const std::size_t bytes = work_.scalars.size() * sizeof(bits);
+  const allocation& copy_of(std::span<const bits> scalars) {
+    const std::size_t bytes = scalars.size_bytes();
     const allocation& memory = *temporaries_.emplace_back(device_.memory.take(bytes));
-    upload(device_, memory, 0, work_.scalars.data(), bytes);
+    upload(device_, memory, 0, scalars.data(), bytes);
     return memory;
   }
 

@@ -2,18 +2,18 @@
 #pragma once
 
 #include <weft/patterns/written.hpp>
+#include <weft/runtime/chain.hpp>
 #include <weft/runtime/kernel_cache.hpp>
-#include <weft/runtime/launch.hpp>
 #include <weft/runtime/launch_residence.hpp>
 
+#include <exception>
+#include <list>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 namespace weft::detail {
-WEFT_SHARED inline constinit std::atomic<std::uint64_t> last_kernel_serial = 0;
-
 /// Its user keeps threads apart.
 class launcher {
  public:
@@ -36,7 +36,7 @@ class launcher {
         return concat("the kernel ", source.name, " calls the external function ", function.name,
                       ", which has no source for ", name_);
     }
-    const std::size_t bytes = ir::bytes_of(fit(what, false).code, opcode::shared),
+    const std::size_t bytes = ir::bytes_of(fit(what.source, false, false).code, opcode::shared),
                       most = device_.facts().fixed_shared_bytes;
     if (bytes <= most) return {};
     return concat("the kernel ", source.name, " needs ", bytes,
@@ -44,14 +44,77 @@ class launcher {
   }
 
   void precompile(const kernel_program& what) {
-    if (lack_for(what).empty()) build(what, false);
+    if (lack_for(what).empty()) build(what, false, false);
   }
 
   [[nodiscard]] std::size_t kernels_built() const { return built_.size(); }
 
   ir::thread_fault run(const launch& work) {
+    prepared ready;
+    prepare(ready, work, std::nullopt);
+    if (ready.commands.empty()) return {};
+    for (const command& each : ready.commands) device_.launch(*each.kernel, each.shape, each.arguments);
+    ready.arrays.back().mark_buffers();
+    const ir::thread_fault fault = ready.may_fault ? lowest_fault() : ir::thread_fault{};
+    has_entries_ = fault.happened();
+    if (!fault.happened()) ready.arrays.back().deliver();
+    if (!ready.may_fault) device_.wait(lane::main);
+    return fault;
+  }
+
+  void run(chain& work) {
+    prepared ready;
+    std::exception_ptr refusal;
+    std::size_t given = 0;
+    try {
+      for (; given < work.links.size(); ++given) give(ready, work, given);
+    } catch (...) {
+      refusal = std::current_exception();
+    }
+    if (!ready.commands.empty() && work.recording != nullptr) device_.replay(ready.commands, *work.recording);
+
+    std::uint32_t flags[chain::most_links + 1] = {};
+    if (ready.may_fault) download(device_, flags, *flags_, 0, sizeof(flags));
+    else device_.wait(lane::main);
+    work.completed = static_cast<std::size_t>(std::find(flags + 1, flags + 1 + given, 1U) - (flags + 1));
+    if (work.completed < given) fail(describe_fault(*work.links[work.completed], lowest_fault()));
+    if (given != 0) has_entries_ = false;
+    if (refusal) std::rethrow_exception(refusal);
+  }
+
+ private:
+  struct built {
+    std::vector<ir::device_parameter> parameters;
+    std::vector<unsigned> slot_sizes;
+    std::size_t shared_bytes;
+    bool may_fault;
+    std::unique_ptr<loaded_kernel> loaded;
+  };
+
+  /// The commands of some launches, and what those refer to.
+  struct prepared {
+    std::vector<command> commands;
+    std::list<launch_residence> arrays;
+    bool may_fault = false;
+  };
+
+  /// The links before the first that can fault need no flags.
+  void give(prepared& ready, chain& work, std::size_t link) {
+    const launch& next = *work.links[link];
+    const bool is_linked = ready.may_fault || build(*next.what, false, false).may_fault;
+    if (work.recording == nullptr) ready.commands.clear();
+    prepare(ready, next, is_linked ? std::optional(link) : std::nullopt);
+    if (work.recording == nullptr)
+      work.watches.push_back(device_.time([&] {
+        for (const command& each : ready.commands) device_.launch(*each.kernel, each.shape, each.arguments);
+      }));
+    ready.arrays.back().mark_buffers();
+  }
+
+  /// Checks a launch, moves its arrays, and adds its commands.
+  void prepare(prepared& ready, const launch& work, std::optional<std::size_t> link) {
     const device_facts& facts = device_.facts();
-    const built* kernel = &build(*work.what, false);
+    const built* kernel = &build(*work.what, false, link.has_value());
     device_capabilities limits = facts.capabilities;
     limits.largest_group = std::min(limits.largest_group, kernel->loaded->largest_group);
     check_limits(work, kernel->shared_bytes, name_, limits);
@@ -59,59 +122,66 @@ class launcher {
       if (work.group[d] > facts.largest_group_size[d])
         fail("a group of ", to_text(work.group), " threads is over the limit of ", to_text(facts.largest_group_size),
              " for the kernel ", work.what->source.name, " on ", name_);
-    if (work.is_empty()) return {};
+    if (work.is_empty()) return;
 
     launch_shape shape{.group_size = group_for(work, limits.largest_group), .shared_bytes = work.sized_shared_bytes};
     ir::extents groups{};
     for (std::size_t d = 0; d < 3; ++d) {
       groups[d] = (work.grid[d] - 1) / shape.group_size[d] + 1;
-      if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true);
+      if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true, link.has_value());
     }
-    if (!faults_) {
-      faults_ = device_.memory.take((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) *
-                                    sizeof(std::uint32_t));
-      has_entries_ = true;
-    }
-    if (std::exchange(has_entries_, true)) device_.clear(*faults_, ir::fault_header_words * sizeof(std::uint32_t));
-
-    launch_residence arrays(device_, work, *faults_);
+    if (ready.arrays.empty()) clear_faults();
+    launch_residence& arrays = ready.arrays.emplace_back(device_, work, *faults_, ready.may_fault);
+    std::vector<command> made;
     ir::extents first{};
     for (first[2] = 0; first[2] < groups[2]; first[2] += shape.groups[2])
       for (first[1] = 0; first[1] < groups[1]; first[1] += shape.groups[1])
         for (first[0] = 0; first[0] < groups[0]; first[0] += shape.groups[0]) {
           for (std::size_t d = 0; d < 3; ++d) shape.groups[d] = std::min(groups[d] - first[d], facts.most_groups[d]);
-          device_.launch(*kernel->loaded, shape, arguments(*kernel, work, arrays, first));
-          arrays.mark_buffers();
+          made.push_back({kernel->loaded.get(), shape, arguments(*kernel, work, arrays, first, link.value_or(0))});
         }
-    const ir::thread_fault fault =
-        kernel->parameters.back().what == ir::device_parameter::faults ? lowest_fault() : ir::thread_fault{};
-    has_entries_ = fault.happened();
-    if (!fault.happened()) arrays.deliver();
-    device_.wait(lane::main);
-    return fault;
+    ready.commands.insert(ready.commands.end(), std::make_move_iterator(made.begin()),
+                          std::make_move_iterator(made.end()));
+    ready.may_fault |= kernel->may_fault;
   }
 
- private:
-  struct built {
-    std::vector<ir::device_parameter> parameters;
-    std::size_t shared_bytes;
-    std::unique_ptr<loaded_kernel> loaded;
-  };
-
-  [[nodiscard]] ir::kernel fit(const kernel_program& what, bool sliced) const {
-    return patterns::fit(what.source, "weft_kernel_" + codegen::identifier(what.source.name), target_, sliced);
+  void clear_faults() {
+    constexpr std::size_t word = sizeof(std::uint32_t), flag_bytes = (chain::most_links + 1) * word;
+    if (!faults_) {
+      flags_ = device_.memory.take(flag_bytes);
+      faults_ = device_.memory.take((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) * word);
+      has_entries_ = true;
+    }
+    if (!std::exchange(has_entries_, true)) return;
+    device_.clear(*faults_, ir::fault_header_words * word);
+    device_.clear(*flags_, flag_bytes);
   }
 
-  const built& build(const kernel_program& what, bool sliced) {
+  [[nodiscard]] ir::kernel fit(const ir::written_kernel& written, bool sliced, bool linked) const {
+    return patterns::fit(written, "weft_kernel_" + codegen::identifier(written.name), target_, sliced, linked);
+  }
+
+  const built& build(const kernel_program& what, bool sliced, bool linked) {
     if (std::uint64_t none = 0; *what.serial == none) what.serial->compare_exchange_strong(none, ++last_kernel_serial);
-    const std::uint64_t key = 2 * *what.serial + (sliced ? 1 : 0);
+    const std::uint64_t key = 4 * *what.serial + (sliced ? 1 : 0) + (linked ? 2 : 0);
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
     if (const std::string lack = lack_for(what); !lack.empty()) fail(lack);
-    const ir::kernel kernel = fit(what, sliced);
-    return built_
-        .emplace(key, built{ir::parameters_of(kernel), ir::bytes_of(kernel.code, opcode::shared),
-                            load_kernel(device_, kernel)})
-        .first->second;
+
+    ir::written_kernel written = what.source;
+    std::vector<ir::parameter> parameters(written.parameters.begin(), written.parameters.end());
+    if (linked) {
+      parameters.push_back({ir::role::inout, &described<std::uint32_t>::type, 1, written.slots(), 1});
+      parameters.push_back({ir::role::arg, &described<std::int32_t>::type, 1, written.slots() + 1, 1});
+    }
+    written.parameters = parameters;
+    const ir::kernel kernel = fit(written, sliced, linked);
+    built made{ir::parameters_of(kernel),
+               {},
+               ir::bytes_of(kernel.code, opcode::shared),
+               ir::contains(kernel.code, opcode::report),
+               load_kernel(device_, kernel)};
+    for (unsigned slot = 0; slot < written.slots(); ++slot) made.slot_sizes.push_back(size_of(written.slot_type(slot)));
+    return built_.emplace(key, std::move(made)).first->second;
   }
 
   /// A kernel that cannot tell its groups gets one of two shapes, because some drivers compile it again for each.
@@ -125,13 +195,16 @@ class launcher {
   }
 
   std::vector<kernel_argument> arguments(const built& kernel, const launch& work, launch_residence& arrays,
-                                         const ir::extents& first) const {
+                                         const ir::extents& first, std::size_t link) const {
+    std::vector<bits> slots = work.scalars;
+    slots.resize(kernel.slot_sizes.size(), link);  // the size of the flags is never read
     std::vector<kernel_argument> all;
+    all.reserve(kernel.parameters.size());
     for (const auto [what, which] : kernel.parameters) {
       using enum ir::device_parameter::kind;
-      if (what == array) all.push_back({&arrays.array(which)});
-      else if (what == slot) all.push_back({nullptr, work.scalars[which], size_of(work.what->source.slot_type(which))});
-      else if (what == all_slots) all.push_back({&arrays.scalars()});
+      if (what == array) all.push_back({which < work.arrays.size() ? &arrays.array(which) : flags_.get()});
+      else if (what == slot) all.push_back({nullptr, slots[which], kernel.slot_sizes[which]});
+      else if (what == all_slots) all.push_back({&arrays.copy_of(slots)});
       else if (what == faults) all.push_back({faults_.get()});
       else all.push_back({nullptr, (what == grid_size ? work.grid : first)[which], sizeof(std::int32_t)});
     }
@@ -154,7 +227,7 @@ class launcher {
   driver& device_;
   patterns::machine target_;
   std::map<std::uint64_t, built> built_;
-  memory_pool::lease faults_;
-  bool has_entries_ = false;  ///< or may have
+  memory_pool::lease faults_, flags_;
+  bool has_entries_ = false;  ///< or may have, in either
 };
 }  // namespace weft::detail
