@@ -65,6 +65,12 @@ class executor final : public accelerator {
     return launcher_.run(work);
   }
 
+  void run(chain& work) override {
+    const ieee_mode mode;
+    const std::lock_guard lock(mutex_);
+    launcher_.run(work);
+  }
+
   std::uint64_t run(const job& work, bits* results) override {
     // A driver's compiler runs on this thread, and on some processors so do the kernels.
     const ieee_mode mode;

@@ -12,6 +12,7 @@
 #include <vector>
 
 namespace weft::detail {
+struct chain;
 struct kernel_program;
 struct launch;
 class operators;
@@ -27,6 +28,8 @@ class WEFT_SHARED accelerator {
   virtual void precompile(const program& what) = 0;
   virtual ir::thread_fault run(const launch& work) = 0;
   virtual void precompile(const kernel_program& what) = 0;
+  /// Only for one device.
+  virtual void run(chain& work) = 0;
 
   /// Null unless it is one device.
   virtual driver* own_driver() = 0;
