@@ -23,7 +23,8 @@ function(weft_add_stand_in name)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
 endfunction()
 
-weft_add_stand_in(cudart stand_in/grid.cpp stand_in/kernels.cpp stand_in/machine.cpp stand_in/memory.cpp)
+weft_add_stand_in(cudart stand_in/graphs.cpp stand_in/grid.cpp stand_in/kernels.cpp stand_in/machine.cpp
+  stand_in/memory.cpp stand_in/streams.cpp)
 weft_add_stand_in(nvrtc stand_in/nvrtc.cpp)
 
 # Every access and every switch passes through this file.

@@ -22,5 +22,13 @@ inline std::size_t set_capacity(std::size_t bytes) {
   return weft::detail::cuda::cudart().library.find<decltype(stand_in_set_capacity)>("stand_in_set_capacity")(bytes);
 }
 
+inline std::size_t used_bytes() {
+  return weft::detail::cuda::cudart().library.find<decltype(stand_in_used_bytes)>("stand_in_used_bytes")();
+}
+
+inline stand_in_graph_counts count_graphs() {
+  return weft::detail::cuda::cudart().library.find<decltype(stand_in_count_graphs)>("stand_in_count_graphs")();
+}
+
 inline void recover() { weft::detail::cuda::cudart().library.find<decltype(stand_in_recover)>("stand_in_recover")(); }
 }  // namespace cuda_tests

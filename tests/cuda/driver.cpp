@@ -51,15 +51,72 @@ TEST_CASE("a cubin for another CUDA device fails to load") {
   CHECK(says(error_of([&] { second.load(adding(first), first.compile(adding(first))); }), "NoKernelImage"));
 }
 
-TEST_CASE("the CUDA pool gives its free memory back before reporting that there is none") {
+TEST_CASE("what a pool gives up is back with the CUDA device at once") {
   if (!is_stand_in()) return;
   constexpr std::size_t mebibyte = 1 << 20;
+  for (const int ordinal : {1, 0}) {
+    REQUIRE(cuda::cudart().set_device(ordinal) == cudaSuccess);
+    driver& device = *found().drivers.at(static_cast<std::size_t>(ordinal));
+    device.memory.trim();
+    const std::size_t before = used_bytes(), capacity = set_capacity(before + 6 * mebibyte);
+    auto first = device.memory.take(4 * mebibyte);
+    CHECK(says(error_of([&] { device.memory.take(3 * mebibyte); }), "out of memory"));
+    CHECK(cuda::cudart().take_error() == cudaSuccess);
+    device.clear(*first, mebibyte);
+    first.reset();
+    CHECK(error_of([&] { device.memory.take(3 * mebibyte); }) == "");
+    CHECK(used_bytes() == before + 3 * mebibyte);
+    device.memory.trim();
+    CHECK(used_bytes() == before);
+    set_capacity(capacity);
+  }
+}
+
+TEST_CASE("a CUDA graph is built once for its kernels, and only what changes is updated") {
+  if (!is_stand_in()) return;
+  REQUIRE(cuda::cudart().set_device(0) == cudaSuccess);
   driver& device = *found().drivers.at(0);
-  const std::size_t capacity = set_capacity(64 * mebibyte);
-  auto first = device.allocate(40 * mebibyte, weft::detail::memory_kind::device);
-  CHECK(says(error_of([&] { device.allocate(30 * mebibyte, weft::detail::memory_kind::device); }), "out of memory"));
-  CHECK(cuda::cudart().take_error() == cudaSuccess);
-  first.reset();
-  CHECK(error_of([&] { device.allocate(30 * mebibyte, weft::detail::memory_kind::device); }) == "");
-  set_capacity(capacity);
+  const std::string binary = device.compile(adding(device));
+  auto kernel = device.load(adding(device), binary);
+  const auto memory = uploaded(device, counting(group));
+  std::vector<command> commands(3, adding_command(*kernel, *memory, 1));
+  std::unique_ptr<weft::detail::recording_of_commands> kept;
+  const stand_in_graph_counts start = count_graphs();
+  const auto replayed = [&] {
+    device.replay(commands, kept);
+    const stand_in_graph_counts now = count_graphs();
+    return std::vector{now.built - start.built, now.nodes_updated - start.nodes_updated, now.launched - start.launched};
+  };
+  CHECK(replayed() == std::vector{1, 0, 1});
+  CHECK(replayed() == std::vector{1, 0, 2});
+  commands[1] = adding_command(*kernel, *memory, 10);
+  CHECK(replayed() == std::vector{1, 1, 3});
+  CHECK(replayed() == std::vector{1, 1, 4});
+  kernel.reset();
+  kernel = device.load(adding(device), binary);  // quite likely at the same address
+  commands.assign(3, adding_command(*kernel, *memory, 100));
+  CHECK(replayed() == std::vector{2, 1, 5});
+  kept.reset();
+  CHECK(count_graphs().alive == start.alive);
+  CHECK(downloaded<int>(device, *memory, group) == counting(group, 330));
+}
+
+TEST_CASE("a CUDA device's time is that of the commands alone, and its figures are in the right units") {
+  if (!is_stand_in()) return;
+  driver& device = *found().drivers.at(0);
+  const auto memory = uploaded(device, counting(group));
+  device.clear(*memory, 1);
+  const auto watch = device.time([&] {
+    for (int i = 0; i < 3; ++i) device.clear(*memory, 1);
+    device.wait(lane::main);
+    std::thread([&] { device.clear(*memory, 1); }).join();
+  });
+  CHECK(watch->nanoseconds() == doctest::Approx(3000).epsilon(0.001));
+
+  CHECK(device.facts().clock_megahertz == 1500);
+  CHECK(device.facts().gigabytes_per_second == 448);
+  CHECK(device.facts().lanes_per_unit == 128);
+  CHECK(!device.facts().shares_host_memory);
+  CHECK(device.facts().capabilities.host_visible_memory);
+  CHECK(!found().drivers.at(1)->facts().capabilities.host_visible_memory);
 }

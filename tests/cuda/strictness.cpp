@@ -149,9 +149,9 @@ TEST_CASE("the stand-in refuses launches over CUDA's limits") {
   CHECK(built(device, adding(device))->largest_group == group);
 
   const auto accepts = [&](dim3 blocks, dim3 threads, std::size_t shared_bytes = 0) {
-    void* argument = static_cast<void*>(&static_cast<cuda::memory&>(*memory).address);
-    return !cuda::failed(
-        cuda::cudart().launch(kernel.entry, blocks, threads, &argument, shared_bytes, kernel.owner->stream()));
+    void* argument = static_cast<void*>(&static_cast<cuda::block&>(*memory).address);
+    return !cuda::failed(cuda::cudart().launch(kernel.entry, blocks, threads, &argument, shared_bytes,
+                                               kernel.home->owner->stream(lane::main)));
   };
   const auto opts_in = [&](std::size_t bytes) {
     return !cuda::failed(cuda::cudart().set_kernel_attribute(kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -174,6 +174,20 @@ TEST_CASE("the stand-in refuses launches over CUDA's limits") {
 
   const kernel_source greedy = kernel_of("__shared__ volatile char s[48 * 1024 + 1]; a[t] = s[t];");
   for (const auto& each : found().drivers) CHECK(error_of([&] { built(*each, greedy); }) != "");
+}
+
+TEST_CASE("the stand-in's streams wait for nothing but themselves") {
+  if (!is_stand_in()) return;
+  driver& device = *found().drivers.at(0);
+  const auto memory = uploaded(device, counting(2, 1));
+  int seen = 0;
+  device.clear(*memory, sizeof(int));
+  download(device, &seen, *memory, 0, sizeof(seen), lane::aside);
+  CHECK(seen == 1);
+
+  const auto fresh = device.allocate(sizeof(int), memory_kind::device);
+  CHECK(says(error_of([&] { upload(device, *fresh, 0, &seen, sizeof(seen), lane::aside); }), "before its memory"));
+  recover();
 }
 
 TEST_CASE("the stand-in promises no order of blocks, and no contents of fresh memory") {

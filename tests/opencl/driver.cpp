@@ -2,7 +2,9 @@
 #include <unistd.h>
 #include <weft/opencl/discover.hpp>
 
+#include <chrono>
 #include <cstdlib>
+#include <future>
 #include <set>
 #include <sstream>
 #include <string>
@@ -18,6 +20,27 @@ const weft::detail::discovery& found() {
 }  // namespace
 
 TEST_CASE("the OpenCL driver keeps the contract") { driver_contract::check(found()); }
+
+TEST_CASE("a wait on one OpenCL lane does not hold up the other") {
+  using namespace driver_contract;
+  namespace opencl = weft::detail::opencl;
+  if (found().drivers.empty()) MESSAGE("skipped: ", found().reason);
+  for (const auto& device : found().drivers) {
+    if (device->facts().platform == "Oclgrind") continue;
+    const auto memory = uploaded(*device, counting(group));
+    const opencl::context& context = static_cast<opencl::driver&>(*device).own_context();
+    opencl::cl::UserEvent gate(context.handle());
+    REQUIRE(clEnqueueBarrierWithWaitList(context.queue(lane::main), 1, &gate(), nullptr) == CL_SUCCESS);
+    const auto held = std::async(std::launch::async, [&] { device->wait(lane::main); });
+    CHECK(held.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout);
+    int seen = 0;
+    const auto copy = std::async(std::launch::async, [&] { download(*device, &seen, *memory, 8, 4, lane::aside); });
+    CHECK(copy.wait_for(std::chrono::seconds(20)) == std::future_status::ready);
+    gate.setStatus(CL_COMPLETE);
+    copy.wait();
+    CHECK(seen == 2);
+  }
+}
 
 TEST_CASE("OpenCL options never loosen the float rules") {
   using driver_contract::says;

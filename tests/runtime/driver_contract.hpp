@@ -18,6 +18,8 @@
 #include <thread>
 #include <vector>
 
+#include "driver_memory.hpp"
+#include "driver_order.hpp"
 #include "driver_shapes.hpp"
 #include "driver_tools.hpp"
 
@@ -160,6 +162,13 @@ inline void check(const weft::detail::discovery& found) {
   SUBCASE("launches have three dimensions") { on_each(check_dimensions); }
   SUBCASE("shared memory can be sized at launch, up to the device's limit") { on_each(check_shared_memory); }
   SUBCASE("a launch may reach each limit, and not pass it") { on_each(check_limits); }
+  SUBCASE("the facts are whole") { on_each(check_facts); }
+  SUBCASE("a part is some of its whole") { on_each(check_parts); }
+  SUBCASE("pinned memory is an end of copies") { on_each(check_pinned); }
+  SUBCASE("host-visible memory needs no copy") { on_each(check_host_visible); }
+  SUBCASE("copies go aside") { on_each(check_aside); }
+  SUBCASE("commands are timed") { on_each(check_time); }
+  SUBCASE("commands are replayed as they now are") { on_each(check_replay); }
   SUBCASE("floats follow IEEE 754") { on_each(check_floats); }
   SUBCASE("a binary loads without its source, unless it is damaged") { on_each(check_binaries); }
   SUBCASE("mistakes are errors that leave the device usable") { on_each(check_mistakes); }

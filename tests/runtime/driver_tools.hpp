@@ -14,11 +14,15 @@
 
 namespace driver_contract {
 using weft::detail::allocation;
+using weft::detail::command;
+using weft::detail::copy_end;
 using weft::detail::driver;
 using weft::detail::kernel_argument;
 using weft::detail::kernel_source;
+using weft::detail::lane;
 using weft::detail::launch_shape;
 using weft::detail::loaded_kernel;
+using weft::detail::memory_kind;
 
 /// The message of the `weft::error` that `action` throws; empty if it returns.
 std::string error_of(const auto& action) {
@@ -111,6 +115,13 @@ __kernel void )";
 inline kernel_source adding(const driver& device) {
   return source_for(device, "GLOBAL int* a, int step", "a[GLOBAL_ID] += step;");
 }
+
+inline command adding_command(const loaded_kernel& kernel, const allocation& memory, int step, unsigned groups = 1) {
+  return {
+      &kernel, {{groups, 1, 1}, {group, 1, 1}}, {{&memory}, {nullptr, static_cast<std::uint64_t>(step), sizeof step}}};
+}
+
+inline void launch(driver& device, const command& given) { device.launch(*given.kernel, given.shape, given.arguments); }
 
 inline bool adds(driver& device, const loaded_kernel& kernel, int step) {
   const auto memory = uploaded(device, counting(group));

@@ -33,6 +33,7 @@ class spy final : public weft::detail::driver {
   std::size_t largest_allocation = SIZE_MAX;
   std::atomic<std::size_t> allocated = 0, uploaded = 0, downloaded = 0;  ///< in bytes
   std::atomic<std::size_t> loads = 0, launches = 0, waits = 0;
+  std::atomic<std::size_t> waits_to_fail = 0;
 
   void reset() { allocated = uploaded = downloaded = loads = launches = waits = 0; }
 
@@ -72,6 +73,7 @@ class spy final : public weft::detail::driver {
     return watched_->time(work);
   }
   void wait(weft::detail::lane on) override {
+    if (waits_to_fail != 0) --waits_to_fail, weft::detail::fail("a wait was made to fail");
     ++waits;
     watched_->wait(on);
   }

@@ -4,11 +4,10 @@
 #include <weft/core/error.hpp>
 #include <weft/core/platform.hpp>
 #include <weft/cuda/libraries.hpp>
+#include <weft/runtime/driver.hpp>
 
 #include <atomic>
-#include <cstdint>
 #include <cstdlib>
-#include <limits>
 #include <mutex>
 #include <string>
 #include <type_traits>
@@ -24,12 +23,18 @@ inline std::string describe(cudaError_t status) {
   return concat(cudart().error_name(status), " (", cudart().error_text(status), ")");
 }
 
-/// A device with a stream and a memory pool of weft's own, which start at first use.
+inline void require(cudaError_t status) {
+  if (failed(status)) fail("no usable CUDA driver or device: ", describe(status));
+}
+
+/// A device with a stream for each lane and a memory pool, which start at first use.
 class WEFT_SHARED context {
  public:
-  context(int ordinal, bool has_pools) : ordinal_(ordinal), has_pools_(has_pools) {}
+  context(int ordinal, bool has_pools, cudaStream_t borrowed)
+      : ordinal_(ordinal), has_pools_(has_pools), streams_{borrowed, nullptr} {}
 
-  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+  [[nodiscard]] cudaStream_t stream(lane on) const { return streams_[static_cast<std::size_t>(on)]; }
   /// Null on a device without stream-ordered allocation, as some virtual GPUs are.
   [[nodiscard]] cudaMemPool_t pool() const { return pool_; }
 
@@ -45,7 +50,7 @@ class WEFT_SHARED context {
     if (ended()) fail("CUDA device ", ordinal_, " cannot be used in a forked child, or once exit has begun");
     const selection selected(ordinal_);
     check(selected.status, "start");
-    start();
+    if (!started_.load(std::memory_order_acquire)) start();
     return work();
   }
 
@@ -85,10 +90,11 @@ class WEFT_SHARED context {
   void start() {
     const std::scoped_lock lock(start_mutex_);
     if (started_) return;
-    if (stream_ == nullptr) {
+    for (cudaStream_t& each : streams_) {
+      if (each != nullptr) continue;
       cudaStream_t stream = nullptr;
       check(cudart().create_stream(&stream, cudaStreamNonBlocking), "make a stream");
-      stream_ = stream;
+      each = stream;
     }
     if (has_pools_) make_pool();
     // Exit handlers run in reverse order, so this one comes before the runtime's own.
@@ -97,6 +103,8 @@ class WEFT_SHARED context {
     started_ = true;
   }
 
+  /// It keeps nothing: with the default threshold, a wait gives the device all that was freed. The device's own pool
+  /// would not do, since the program may have raised that one's.
   void make_pool() {
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
@@ -104,17 +112,14 @@ class WEFT_SHARED context {
     properties.location.id = ordinal_;
     cudaMemPool_t pool = nullptr;
     check(cudart().create_pool(&pool, &properties), "make a memory pool");
-    // Else the pool hands its free memory back at each wait, and the next allocation has to map it again.
-    std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
-    check(cudart().set_pool_attribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold), "set up its memory pool");
     pool_ = pool;
   }
 
   int ordinal_;
   bool has_pools_;
   std::mutex start_mutex_;
-  bool started_ = false;
-  cudaStream_t stream_ = nullptr;
+  std::atomic<bool> started_ = false;
+  cudaStream_t streams_[2];
   cudaMemPool_t pool_ = nullptr;
 };
 }  // namespace weft::detail::cuda

@@ -17,19 +17,15 @@ namespace weft::detail::cuda {
 inline discovery discover() {
   discovery found{{}, "the CUDA driver has no device"};
   try {
-    const auto require = [](cudaError_t status) {
-      if (failed(status)) fail("no usable CUDA driver or device: ", describe(status));
-    };
-    int count = 0, driver_version = 0;
+    int count = 0;
     require(cudart().device_count(&count));
-    require(cudart().driver_version(&driver_version));
     for (int ordinal = 0; ordinal < count; ++ordinal) {
       cudaDeviceProp device{};
       require(cudart().device_properties(&device, ordinal));
       if (const auto target = architecture_for(device.major * 10 + device.minor)) {
-        found.drivers.push_back(std::make_unique<driver>(ordinal, device, driver_version, *target));
+        found.drivers.push_back(std::make_unique<driver>(ordinal, device, *target));
       } else {
-        found.reason = concat(facts_of(device, driver_version).description, " is too old for ", compiler_version());
+        found.reason = concat(description_of(device), " is too old for ", compiler_version());
       }
     }
   } catch (const error& failure) {

@@ -1,4 +1,4 @@
-// The driver interface on one CUDA device, with one stream.
+// The driver interface on one CUDA device.
 #pragma once
 
 #include <weft/core/error.hpp>
@@ -6,13 +6,15 @@
 #include <weft/cuda/compiler.hpp>
 #include <weft/cuda/context.hpp>
 #include <weft/cuda/facts.hpp>
-#include <weft/cuda/libraries.hpp>
+#include <weft/cuda/graph.hpp>
+#include <weft/cuda/kernel.hpp>
+#include <weft/cuda/memory.hpp>
+#include <weft/cuda/watch.hpp>
 #include <weft/runtime/disk_cache.hpp>
 #include <weft/runtime/driver.hpp>
 #include <weft/runtime/launch_limits.hpp>
+#include <weft/runtime/timing_scope.hpp>
 
-#include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -20,73 +22,41 @@
 #include <vector>
 
 namespace weft::detail::cuda {
-struct block final : allocation {
-  explicit block(const context& on) : owner(&on) {}
-  block(const block&) = delete;
-  block& operator=(const block&) = delete;
-  ~block() override {
-    if (address == nullptr) return;
-    owner->clean_up([&] {
-      if (owner->pool() != nullptr) return cudart().release_to_pool(address, owner->stream());
-      failed(cudart().synchronize(owner->stream()));
-      return cudart().release(address);
-    });
-  }
-
-  const context* owner;
-  void* address = nullptr;
-};
-
-struct kernel final : loaded_kernel {
-  explicit kernel(const context& on) : owner(&on) {}
-  kernel(const kernel&) = delete;
-  kernel& operator=(const kernel&) = delete;
-  ~kernel() override {
-    if (library == nullptr) return;
-    owner->clean_up([&] {
-      failed(cudart().synchronize(owner->stream()));  // it may still be running
-      return cudart().unload(library);
-    });
-  }
-
-  const context* owner;
-  cudaLibrary_t library = nullptr;
-  cudaKernel_t entry = nullptr;
-  std::size_t fixed_shared_bytes = 0;
-  mutable std::atomic<bool> has_opted_in = false;  ///< to more shared memory than a kernel can declare
-};
-
 class WEFT_SHARED driver final : public detail::driver {
  public:
-  driver(int ordinal, const cudaDeviceProp& device, int driver_version, architecture target)
-      : context_(ordinal, device.memoryPoolsSupported != 0),
-        facts_(facts_of(device, driver_version)),
-        target_(target),
-        capacity_(device.totalGlobalMem) {}
+  /// The main lane is the `borrowed` stream, if there is one.
+  driver(int ordinal, const cudaDeviceProp& device, architecture target, cudaStream_t borrowed = nullptr)
+      : context_(ordinal, device.memoryPoolsSupported != 0, borrowed),
+        facts_(facts_of(ordinal, device)),
+        target_(target) {}
 
   [[nodiscard]] const device_facts& facts() const override { return facts_; }
+  context& own_context() { return context_; }
 
-  std::unique_ptr<allocation> allocate(std::size_t bytes, memory_kind /*kind*/) override {
+  std::unique_ptr<allocation> allocate(std::size_t bytes, memory_kind kind) override {
+    if (kind == memory_kind::host_visible && !facts_.capabilities.host_visible_memory)
+      fail(facts_.description, " has no host-visible memory");
+    const std::size_t capacity = kind == memory_kind::device ? facts_.memory_bytes : physical_memory();
     auto made = std::make_unique<block>(context_);
-    if (bytes <= capacity_) made->address = context_.enter([&] { return find_room(bytes); });
-    if (made->address != nullptr) return made;
-    fail("out of memory on ", facts_.description, ": no room for ", bytes, " bytes, of ", capacity_, " in all");
+    if (bytes <= capacity && context_.enter([&] { return made->allocate(bytes, kind); })) return made;
+    fail("out of memory on ", facts_.description, ": no room for ", bytes, " bytes, of ", capacity, " in all");
+  }
+
+  std::unique_ptr<allocation> part_of(const allocation& whole, std::size_t offset, std::size_t /*bytes*/) override {
+    auto made = std::make_unique<block>(context_);
+    made->address = address_of(whole) + offset;
+    if (whole.host_address != nullptr) made->host_address = static_cast<char*>(whole.host_address) + offset;
+    return made;
   }
 
   void clear(allocation& target, std::size_t bytes) override {
-    context_.enter([&] { context_.check(cudart().fill(address_of(target), 0, bytes, context_.stream()), "clear"); });
+    context_.enter([&] { context_.check(cudart().fill(address_of(target), 0, bytes, timed(lane::main)), "clear"); });
   }
 
-  void start_copy(const copy_end& to, const copy_end& from, std::size_t bytes, lane /*on*/) override {
-    const auto address = [](const copy_end& end) {
-      return end.memory != nullptr ? static_cast<char*>(address_of(*end.memory)) + end.offset
-                                   : const_cast<void*>(end.host);
-    };
-    const cudaMemcpyKind kind = from.memory == nullptr ? cudaMemcpyHostToDevice
-                                : to.memory == nullptr ? cudaMemcpyDeviceToHost
-                                                       : cudaMemcpyDeviceToDevice;
-    context_.enter(
-        [&] { context_.check(cudart().copy(address(to), address(from), bytes, kind, context_.stream()), "copy"); });
+  void start_copy(const copy_end& to, const copy_end& from, std::size_t bytes, lane on) override {
+    context_.enter([&] {
+      context_.check(cudart().copy(address_of(to), address_of(from), bytes, cudaMemcpyDefault, timed(on)), "copy");
+    });
   }
 
   [[nodiscard]] std::string options(const kernel_source& source) const override {
@@ -98,85 +68,79 @@ class WEFT_SHARED driver final : public detail::driver {
   std::string compile(const kernel_source& source) override { return seal(cuda::compile(source, target_)); }
 
   std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) override {
-    // The runtime takes no size, so it would read past the end of a binary that was cut off.
-    const auto code = unseal(binary);
-    if (!code) fail("the binary of kernel ", source.entry, " is damaged");
-    return context_.enter([&] {
-      const std::string action = "load kernel " + source.entry;
-      cudaLibrary_t library = nullptr;
-      context_.check(cudart().load(&library, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0), action.c_str());
-      auto made = std::make_unique<kernel>(context_);
-      made->library = library;
-      context_.check(cudart().get_kernel(&made->entry, library, source.entry.c_str()), action.c_str());
-      // Loading is lazy. Asking for the attributes forces it, so that a binary for another device fails here.
-      cudaFuncAttributes attributes{};
-      context_.check(cudart().kernel_attributes(&attributes, made->entry), action.c_str());
-      made->largest_group =
-          std::min(static_cast<unsigned>(attributes.maxThreadsPerBlock), facts_.capabilities.largest_group);
-      made->fixed_shared_bytes = attributes.sharedSizeBytes;
-      return made;
-    });
+    return context_.enter([&] { return std::make_unique<kernel>(library_of(source, binary), source.entry, facts_); });
   }
 
   void launch(const loaded_kernel& loaded, const launch_shape& shape,
               std::span<const kernel_argument> arguments) override {
-    const auto& own = static_cast<const kernel&>(loaded);
-    check_limits(facts_, shape, own.largest_group, own.fixed_shared_bytes);
-    // The runtime only reads through these, and takes as many bytes as each parameter has.
-    std::vector<void*> values;
-    values.reserve(arguments.size());
-    for (const kernel_argument& argument : arguments) {
-      const void* value = argument.bytes != nullptr ? argument.bytes : &argument.value;
-      if (argument.memory != nullptr) value = &static_cast<const block*>(argument.memory)->address;
-      values.push_back(const_cast<void*>(value));
-    }
+    check_limits(facts_, shape, loaded.largest_group, loaded.fixed_shared_bytes);
     context_.enter([&] {
-      if (own.fixed_shared_bytes + shape.shared_bytes > facts_.fixed_shared_bytes) opt_in(own);
-      const dim3 groups(shape.groups[0], shape.groups[1], shape.groups[2]);
-      const dim3 threads(shape.group_size[0], shape.group_size[1], shape.group_size[2]);
-      context_.check(cudart().launch(own.entry, groups, threads, values.data(), shape.shared_bytes, context_.stream()),
+      std::vector<void*> values;
+      const cudaKernelNodeParams call = static_cast<const kernel&>(loaded).prepare(facts_, shape, arguments, values);
+      context_.check(cudart().launch(call.func, call.gridDim, call.blockDim, call.kernelParams, call.sharedMemBytes,
+                                     timed(lane::main)),
                      "launch a kernel");
     });
   }
 
-  void wait(lane /*on*/) override {
-    context_.enter([&] { synchronize(); });
+  void replay(std::span<const command> commands, std::unique_ptr<recording_of_commands>& kept) override {
+    if (commands.empty()) return;
+    for (const command& each : commands)
+      check_limits(facts_, each.shape, each.kernel->largest_group, each.kernel->fixed_shared_bytes);
+    context_.enter([&] {
+      if (kept && static_cast<graph&>(*kept).has_kernels_of(commands)) {
+        static_cast<graph&>(*kept).update(facts_, commands);
+      } else {
+        auto made = std::make_unique<graph>(context_);
+        made->build(facts_, commands);
+        kept = std::move(made);
+      }
+      timed(lane::main);
+      static_cast<graph&>(*kept).launch();
+    });
+  }
+
+  std::unique_ptr<stopwatch> time(const callback<void()>& work) override {
+    timing_scope<watch> scope(*this);
+    work();
+    if (scope.watch) context_.enter([&] { scope.watch->stop(); });
+    return std::move(scope.watch);
+  }
+
+  void wait(lane on) override {
+    context_.enter([&] {
+      timing_scope<watch>::each(*this, [](const std::unique_ptr<watch>& each) {
+        if (each) each->stop();
+      });
+      context_.check(cudart().synchronize(context_.stream(on)), "finish its work");
+    });
   }
 
  private:
-  static void* address_of(const allocation& held) { return static_cast<const block&>(held).address; }
-
-  void synchronize() const { context_.check(cudart().synchronize(context_.stream()), "finish its work"); }
-
-  /// Asks for all the shared memory that there is, so that one thread's launch never lowers the limit of another's.
-  void opt_in(const kernel& own) const {
-    if (own.has_opted_in) return;
-    const auto bytes = static_cast<int>(facts_.capabilities.shared_bytes - own.fixed_shared_bytes);
-    context_.check(cudart().set_kernel_attribute(own.entry, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
-                   "give a kernel more shared memory");
-    own.has_opted_in = true;
+  /// The stream for a command, with the watches of this thread running on it.
+  cudaStream_t timed(lane on) {
+    timing_scope<watch>::each(*this, [&](std::unique_ptr<watch>& each) {
+      if (!each) each = std::make_unique<watch>(context_, on);
+      each->run();
+    });
+    return context_.stream(on);
   }
 
-  /// Null if there is none.
-  [[nodiscard]] void* find_room(std::size_t bytes) const {
-    if (void* const address = try_allocate(bytes); address != nullptr || context_.pool() == nullptr) return address;
-    synchronize();  // a pool can give back only what it has seen to be free
-    context_.check(cudart().trim_pool(context_.pool(), 0), "trim its memory pool");
-    return try_allocate(bytes);
-  }
-
-  [[nodiscard]] void* try_allocate(std::size_t bytes) const {
-    void* address = nullptr;
-    const cudaError_t status = context_.pool() != nullptr
-                                   ? cudart().allocate_from_pool(&address, bytes, context_.pool(), context_.stream())
-                                   : cudart().allocate(&address, bytes);
-    if (status != cudaErrorMemoryAllocation) context_.check(status, "allocate");
-    return failed(status) ? nullptr : address;
+  [[nodiscard]] std::shared_ptr<const library> library_of(const kernel_source& source,
+                                                          const std::string& binary) const {
+    // The runtime takes no size, so it would read past the end of a binary that was cut off.
+    const auto code = unseal(binary);
+    if (!code) fail("the binary of kernel ", source.entry, " is damaged");
+    auto made = std::make_shared<library>(context_);
+    cudaLibrary_t handle = nullptr;
+    context_.check(cudart().load(&handle, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+                   ("load kernel " + source.entry).c_str());
+    made->handle = handle;
+    return made;
   }
 
   context context_;
   device_facts facts_;
   architecture target_;
-  std::size_t capacity_;
 };
 }  // namespace weft::detail::cuda

@@ -63,17 +63,21 @@ struct runtime_functions {
   WEFT_IMPORT(driver_version, cudaDriverGetVersion);
   WEFT_IMPORT(device_count, cudaGetDeviceCount);
   WEFT_IMPORT(device_properties, cudaGetDeviceProperties);
+  WEFT_IMPORT(device_attribute, cudaDeviceGetAttribute);
   WEFT_IMPORT(get_device, cudaGetDevice);
   WEFT_IMPORT(set_device, cudaSetDevice);
   WEFT_IMPORT(create_stream, cudaStreamCreateWithFlags);
+  WEFT_IMPORT(device_of_stream, cudaStreamGetDevice);
   WEFT_IMPORT(synchronize, cudaStreamSynchronize);
   WEFT_IMPORT(create_pool, cudaMemPoolCreate);
-  WEFT_IMPORT(set_pool_attribute, cudaMemPoolSetAttribute);
-  WEFT_IMPORT(trim_pool, cudaMemPoolTrimTo);
   WEFT_IMPORT_OVERLOAD(allocate_from_pool, cudaMallocFromPoolAsync, void**, std::size_t, cudaMemPool_t, cudaStream_t);
   WEFT_IMPORT(release_to_pool, cudaFreeAsync);
   WEFT_IMPORT_OVERLOAD(allocate, cudaMalloc, void**, std::size_t);
   WEFT_IMPORT(release, cudaFree);
+  WEFT_IMPORT_OVERLOAD(allocate_on_host, cudaHostAlloc, void**, std::size_t, unsigned);
+  WEFT_IMPORT_OVERLOAD(mapped_address, cudaHostGetDevicePointer, void**, void*, unsigned);
+  WEFT_IMPORT(release_on_host, cudaFreeHost);
+  WEFT_IMPORT(pointer_attributes, cudaPointerGetAttributes);
   WEFT_IMPORT(fill, cudaMemsetAsync);
   WEFT_IMPORT(copy, cudaMemcpyAsync);
   WEFT_IMPORT(load, cudaLibraryLoadData);
@@ -82,6 +86,19 @@ struct runtime_functions {
   WEFT_IMPORT_OVERLOAD(kernel_attributes, cudaFuncGetAttributes, cudaFuncAttributes*, const void*);
   WEFT_IMPORT_OVERLOAD(set_kernel_attribute, cudaFuncSetAttribute, const void*, cudaFuncAttribute, int);
   WEFT_IMPORT_OVERLOAD(launch, cudaLaunchKernel, const void*, dim3, dim3, void**, std::size_t, cudaStream_t);
+  WEFT_IMPORT(create_event, cudaEventCreateWithFlags);
+  WEFT_IMPORT(destroy_event, cudaEventDestroy);
+  WEFT_IMPORT(record_event, cudaEventRecord);
+  WEFT_IMPORT(await_event, cudaEventSynchronize);
+  WEFT_IMPORT(elapsed, cudaEventElapsedTime);
+  WEFT_IMPORT(create_graph, cudaGraphCreate);
+  WEFT_IMPORT(destroy_graph, cudaGraphDestroy);
+  WEFT_IMPORT(add_kernel_node, cudaGraphAddKernelNode);
+  WEFT_IMPORT(instantiate, cudaGraphInstantiateWithFlags);
+  WEFT_IMPORT(destroy_instance, cudaGraphExecDestroy);
+  WEFT_IMPORT(update_kernel_node, cudaGraphExecKernelNodeSetParams);
+  WEFT_IMPORT(launch_graph, cudaGraphLaunch);
+  WEFT_IMPORT(driver_function, cudaGetDriverEntryPointByVersion);
 };
 
 struct compiler_functions {

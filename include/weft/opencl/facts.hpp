@@ -3,6 +3,8 @@
 #include <weft/core/capabilities.hpp>
 #include <weft/core/error.hpp>
 #include <weft/opencl/bindings.hpp>
+#include <weft/opencl/pointers.hpp>
+#include <weft/patterns/machine.hpp>
 #include <weft/runtime/driver.hpp>
 
 #include <algorithm>
@@ -31,10 +33,9 @@ inline unsigned at_most(std::size_t threads, unsigned limit) {
   return static_cast<unsigned>(std::min<std::size_t>(threads, limit));
 }
 
-inline device_capabilities capabilities_of(const cl::Device& device) {
+inline device_capabilities capabilities_of(const cl::Device& device, const pointer_functions& pointers) {
   const cl_device_fp_config floats = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
-  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-  const auto has = [&](const char* extension) { return extensions.find(extension) != std::string::npos; };
+  const auto has = [&](const char* extension) { return has_extension(device, extension); };
   return {
       .double_precision = has("cl_khr_fp64"),
       .exact_division = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
@@ -43,15 +44,27 @@ inline device_capabilities capabilities_of(const cl::Device& device) {
       .clock = false,
       .largest_group = at_most(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device_capabilities{}.largest_group),
       .shared_bytes = static_cast<std::size_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
-      .host_visible_memory = false,
+      .host_visible_memory = pointers.is_usm || pointers.is_svm,
   };
 }
 
-inline device_facts facts_of(const cl::Device& device) {
+/// OpenCL has no such question, so a GPU is asked in its vendor's words.
+inline unsigned lanes_of(const cl::Device& device) {
+  constexpr cl_device_info nvidia_major = 0x4000, nvidia_minor = 0x4001, amd_units = 0x4040, amd_width = 0x4041;
+  constexpr cl_uint intel = 0x8086, least_on_intel = 8;
+  if (is_only(device, CL_DEVICE_TYPE_CPU)) return device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
+  if (has_extension(device, "cl_nv_device_attribute_query"))
+    return nvidia_lanes(asked<cl_uint>(device, nvidia_major), asked<cl_uint>(device, nvidia_minor));
+  if (has_extension(device, "cl_amd_device_attribute_query"))
+    return asked<cl_uint>(device, amd_units) * asked<cl_uint>(device, amd_width);
+  return is_only(device, CL_DEVICE_TYPE_GPU) && device.getInfo<CL_DEVICE_VENDOR_ID>() == intel ? least_on_intel : 0;
+}
+
+inline device_facts facts_of(const cl::Device& device, const pointer_functions& pointers) {
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   const std::string description =
       concat(device.getInfo<CL_DEVICE_NAME>(), " (", platform.getInfo<CL_PLATFORM_NAME>(), ")");
-  const device_capabilities capabilities = capabilities_of(device);
+  const device_capabilities capabilities = capabilities_of(device, pointers);
   const std::vector<std::size_t> sizes = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   const auto size = [&](std::size_t axis) {
     return axis < sizes.size() ? at_most(sizes[axis], capabilities.largest_group) : 1;
@@ -77,8 +90,12 @@ inline device_facts facts_of(const cl::Device& device) {
       .platform = platform.getInfo<CL_PLATFORM_NAME>(),
       .memory_bytes = static_cast<std::size_t>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
       .largest_allocation = static_cast<std::size_t>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
-      .shares_host_memory = true,
+      .part_alignment =
+          std::max<std::size_t>(device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, patterns::widest_access),
+      .shares_host_memory =
+          is_only(device, CL_DEVICE_TYPE_CPU) || asked<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
       .clock_megahertz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
+      .lanes_per_unit = lanes_of(device),
   };
 }
 }  // namespace weft::detail::opencl

@@ -7,7 +7,6 @@
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
-#include <utility>
 #include <vector>
 
 namespace weft::detail::opencl {
@@ -46,24 +45,5 @@ class WEFT_SHARED lifetime {
   std::atomic<bool> ended_ = false;
   std::mutex mutex_;
   std::vector<cl::CommandQueue> queues_;
-};
-
-/// Implements `Interface` by an OpenCL object, which it releases under `mutex`, or abandons if it is too late.
-template <class Interface, class Object>
-struct holder : Interface {
-  holder(Object held, std::recursive_mutex& guard) : object(std::move(held)), mutex(&guard) {}
-  holder(const holder&) = delete;
-  holder& operator=(const holder&) = delete;
-  ~holder() override {
-    if (lifetime::has_ended()) {
-      object() = nullptr;
-      return;
-    }
-    const std::scoped_lock lock(*mutex);
-    const Object released = std::move(object);
-  }
-
-  Object object;
-  std::recursive_mutex* mutex;
 };
 }  // namespace weft::detail::opencl

@@ -21,6 +21,7 @@ class WEFT_SHARED loaded_kernel {
 
   /// The most threads in a group: fewer than the device allows, if they need many registers.
   unsigned largest_group = 1;
+  std::size_t fixed_shared_bytes = 0;
 };
 
 struct kernel_source {
@@ -162,7 +163,8 @@ class WEFT_SHARED driver {
   }
 
   /// Calls `work`, and times the commands that this thread gives in it, which are all on one lane. It waits for none.
-  /// Null if there were none. In a call within another, both get the commands.
+  /// Null if there were none, or on a borrowed queue that has no clock. In a call within another, both get the
+  /// commands.
   virtual std::unique_ptr<stopwatch> time(const callback<void()>& work) { return work(), nullptr; }
 
   virtual void wait(lane on) = 0;
@@ -175,6 +177,11 @@ class WEFT_SHARED driver {
             [this] { return memory_pool::source{facts().description, facts().memory_bytes / 2}; }};
   }
 };
+
+/// The `lanes_per_unit` of NVIDIA's GPUs, which tell only their compute capability.
+constexpr unsigned nvidia_lanes(unsigned major, unsigned minor) {
+  return major == 7 || ((major == 6 || major == 8) && minor == 0) ? 64 : 128;
+}
 
 /// What a back end finds on this machine.
 struct discovery {

@@ -35,6 +35,7 @@ class WEFT_SHARED allocation {
   void* host_address = nullptr;  ///< if the host can read and write it
   std::size_t pooled_bytes = 0;
   bool is_reused = false;
+  allocation* next_set_aside = nullptr;
 };
 
 /// Any thread may call any function. It outlives all that it lends.
@@ -86,6 +87,14 @@ class WEFT_SHARED memory_pool {
     const std::lock_guard lock(mutex_);
     awaited_ -= bytes;
     return lend(made.release(), now_.allocations);
+  }
+
+  /// Keeps a block for good, in use, because the device may never be done with it.
+  void set_aside(lease block) {
+    if (!block) return;
+    const std::lock_guard lock(mutex_);
+    block->next_set_aside = set_aside_;
+    set_aside_ = block.release();
   }
 
   /// Frees every idle block.
@@ -180,6 +189,7 @@ class WEFT_SHARED memory_pool {
   callback<source()> describe_;
   mutable std::mutex mutex_;
   blocks idle_;  ///< the oldest first
+  allocation* set_aside_ = nullptr;
   memory_statistics now_;
   std::size_t awaited_ = 0;  ///< the bytes that the device is being asked for
   std::size_t most_idle_bytes_ = 0;

@@ -37,7 +37,7 @@ struct grid {
   const kernel_description* kernel = nullptr;
   coordinates blocks{}, threads{};
   std::size_t shared_bytes = 0;  ///< sized at launch
-  std::vector<unsigned long long> arguments;
+  std::vector<const void*> arguments;
   std::vector<region> arrays;  ///< all the device memory that it may touch
 };
 

@@ -1,4 +1,5 @@
-// What the stand-in compiler gives in place of a cubin or PTX: this header, then a shared library for the host.
+// What the stand-in compiler gives in place of a cubin: this header, then a shared library for the host. They also
+// follow the null that ends the real PTX.
 #pragma once
 
 #include <cstdint>

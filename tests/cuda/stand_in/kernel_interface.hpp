@@ -13,14 +13,14 @@ struct parameter {
 
 enum class warp_call { wait, shuffle, ballot };
 
-/// Each built kernel exports one of these as `stand_in_kernel`.
+/// A built source exports one for each kernel, and an empty one, as `stand_in_kernels`.
 struct kernel_description {
   const char* name;
   unsigned largest_block;
   unsigned fixed_shared_bytes;  ///< on a GPU; the host pads more
   const parameter* parameters;
   unsigned parameter_count;
-  void (*run)(const unsigned long long* arguments);
+  void (*run)(const void* const* arguments);
   char *shared_begin, *shared_end;
   const char *image_begin, *image_end;  ///< its constants and its shared memory
 };

@@ -1,4 +1,4 @@
-// The stand-in runtime's devices, streams and errors.
+// The stand-in runtime's devices and errors.
 #include "machine.hpp"
 
 #include <algorithm>
@@ -10,8 +10,6 @@
 #include <string_view>
 #include <utility>
 
-#include "controls.hpp"
-
 namespace stand_in {
 namespace {
 thread_local int selected = 0;
@@ -20,26 +18,44 @@ std::mutex mutex;
 bool exiting = false;
 
 bool is_device(int ordinal) { return ordinal >= 0 && std::cmp_less(ordinal, devices().size()); }
-cudaStream_t stream_of(device& owner) { return reinterpret_cast<cudaStream_t>(&owner); }
 }  // namespace
 
-region device::allocation_at(const void* address) const {
-  const auto after = allocations.upper_bound(address);
-  if (after == allocations.begin()) return {};
+region block_at(const std::map<const void*, std::size_t>& blocks, const void* address) {
+  const auto after = blocks.upper_bound(address);
+  if (after == blocks.begin()) return {};
   const region found{std::prev(after)->first, std::prev(after)->second};
   return found.holds(address, 1) ? found : region{};
 }
 
-cudaError_t device::finish() {
-  for (; !pending.empty() && ruin.code == cudaSuccess; pending.pop_front()) ruin = pending.front()();
-  pending.clear();  // what follows a fault never runs
+region device::allocation_at(const void* address) const {
+  const region own = block_at(allocations, address);
+  return own.size != 0 || !maps_host_memory ? own : block_at(mapped_blocks(), address);
+}
+
+stream* device::find(cudaStream_t handle) {
+  if (handle == cudaStreamLegacy) return &streams.front();
+  for (stream& each : streams)
+    if (handle == reinterpret_cast<cudaStream_t>(&each)) return &each;
+  return nullptr;
+}
+
+cudaError_t device::finish(stream& line, const std::function<bool()>& is_enough) {
+  for (; !line.pending.empty() && ruin.code == cudaSuccess && !(is_enough && is_enough()); line.pending.pop_front())
+    ruin = line.pending.front()();
+  if (ruin.code == cudaSuccess) return cudaSuccess;
+  for (stream& each : streams) each.pending.clear();  // what follows a fault never runs
+  awaited.clear();
   return ruin.code;
 }
 
 std::array<device, 2>& devices() {
   constexpr std::size_t kibibyte = 1024, gibibyte = std::size_t{1} << 30;
   static auto* const all = new std::array{
-      device{.capability = 90, .has_pools = true, .capacity = 6 * gibibyte, .shared_bytes = most_shared_bytes},
+      device{.capability = 90,
+             .has_pools = true,
+             .maps_host_memory = true,
+             .capacity = 6 * gibibyte,
+             .shared_bytes = most_shared_bytes},
       device{.capability = 990, .has_pools = false, .capacity = gibibyte, .shared_bytes = 64 * kibibyte}};
   return *all;
 }
@@ -59,11 +75,12 @@ cudaError_t call(const std::function<cudaError_t()>& body) {
   return status;
 }
 
-cudaError_t call_on(cudaStream_t stream, const std::function<cudaError_t(device&)>& body) {
+cudaError_t call_on(cudaStream_t handle, const std::function<cudaError_t(device&, stream&)>& body) {
   return call([&] {
     device& owner = current_device();
-    if (stream != stream_of(owner)) return cudaErrorInvalidResourceHandle;
-    return owner.ruin.code != cudaSuccess ? owner.ruin.code : body(owner);
+    stream* const line = owner.find(handle);
+    if (line == nullptr) return cudaErrorInvalidResourceHandle;
+    return owner.ruin.code != cudaSuccess ? owner.ruin.code : body(owner, *line);
   });
 }
 }  // namespace stand_in
@@ -73,6 +90,16 @@ using namespace stand_in;
 std::size_t stand_in_set_capacity(std::size_t bytes) {
   const std::scoped_lock lock(mutex);
   return std::exchange(current_device().capacity, bytes);
+}
+
+std::size_t stand_in_used_bytes() {
+  const std::scoped_lock lock(mutex);
+  return current_device().used;
+}
+
+stand_in_graph_counts stand_in_count_graphs() {
+  const std::scoped_lock lock(mutex);
+  return current_device().graphs;
 }
 
 void stand_in_recover() {
@@ -99,6 +126,7 @@ const char* cudaGetErrorName(cudaError_t status) {
   STAND_IN_NAME(cudaErrorMemoryAllocation);
   STAND_IN_NAME(cudaErrorMisalignedAddress);
   STAND_IN_NAME(cudaErrorNoKernelImageForDevice);
+  STAND_IN_NAME(cudaErrorNotReady);
   STAND_IN_NAME(cudaErrorNotSupported);
   STAND_IN_NAME(cudaErrorSymbolNotFound);
   return "unrecognized error code";
@@ -136,6 +164,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
     properties->minor = described.capability % 10;
     properties->totalGlobalMem = described.capacity;
     properties->memoryPoolsSupported = described.has_pools ? 1 : 0;
+    properties->canMapHostMemory = described.maps_host_memory ? 1 : 0;
+    properties->memoryBusWidth = 256;
     properties->multiProcessorCount = 2;
     properties->warpSize = warp_size;
     properties->maxThreadsPerBlock = largest_block;
@@ -143,6 +173,15 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
     std::ranges::copy(largest_grid_size, std::data(properties->maxGridSize));
     properties->sharedMemPerBlock = plain_shared_bytes;
     properties->sharedMemPerBlockOptin = described.shared_bytes;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int ordinal) {
+  return call([&] {
+    if (!is_device(ordinal)) return cudaErrorInvalidDevice;
+    if (attribute != cudaDevAttrClockRate && attribute != cudaDevAttrMemoryClockRate) return cudaErrorNotSupported;
+    *value = attribute == cudaDevAttrClockRate ? 1'500'000 : 7'000'000;  // kilohertz
     return cudaSuccess;
   });
 }
@@ -160,16 +199,4 @@ cudaError_t cudaSetDevice(int ordinal) {
     selected = ordinal;
     return cudaSuccess;
   });
-}
-
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  return call([&] {
-    if (flags != cudaStreamNonBlocking) return cudaErrorNotSupported;
-    *stream = stream_of(current_device());
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return call_on(stream, [](device& owner) { return owner.finish(); });
 }

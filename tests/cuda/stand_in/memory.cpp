@@ -1,11 +1,13 @@
 // The stand-in runtime's allocations, pools and copies.
+#include <cuda.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <list>
 #include <map>
 #include <set>
+#include <string_view>
 
 #include "machine.hpp"
 
@@ -14,52 +16,77 @@ using namespace stand_in;
 namespace {
 constexpr std::size_t alignment = 256;  // what cudaMalloc promises
 
-/// As fragmented as a pool can be: it reuses a free block only for the same size.
-struct pool {
-  device* owner;
-  std::uint64_t threshold = 0;
-  std::multiset<std::size_t> kept{};
+struct records {
+  std::set<void*> pooled;  ///< whose release has not been asked for
+  std::map<const void*, std::size_t> pinned, mapped;
 };
 
-struct pools {
-  std::list<pool> all;
-  std::map<void*, pool*> origins;  ///< of the pooled allocations whose release has not been asked for
-};
-
-pools& pooling() {
-  static auto* const only = new pools;
+records& kept() {
+  static auto* const only = new records;
   return *only;
 }
 
-pool& own(cudaMemPool_t handle) { return *reinterpret_cast<pool*>(handle); }
+/// A pool keeps nothing, as with the default threshold, so it is just its device.
+cudaMemPool_t pool_of(device& owner) { return reinterpret_cast<cudaMemPool_t>(&owner); }
+
+bool obtain(void** address, std::size_t bytes) {
+  if (posix_memalign(address, alignment, bytes) != 0) return false;
+  std::memset(*address, garbage, bytes);
+  return true;
+}
 
 cudaError_t allocate(device& owner, void** address, std::size_t bytes) {
-  if (bytes > owner.capacity - std::min(owner.used, owner.capacity)) return cudaErrorMemoryAllocation;
-  if (posix_memalign(address, alignment, bytes) != 0) return cudaErrorMemoryAllocation;
-  std::memset(*address, garbage, bytes);
+  if (bytes > owner.capacity - std::min(owner.used, owner.capacity) || !obtain(address, bytes))
+    return cudaErrorMemoryAllocation;
   owner.allocations[*address] = bytes;
   owner.used += bytes;
   return cudaSuccess;
 }
 
-/// Returns its size, which still counts as used.
-std::size_t release(device& owner, void* address) {
-  const std::size_t bytes = owner.allocations.extract(address).mapped();
+void release(device& owner, void* address) {
+  owner.used -= owner.allocations.extract(address).mapped();
   std::free(address);
-  return bytes;
 }
 
-bool is_on(const device& owner, const void* address, std::size_t bytes) {
-  return owner.allocation_at(address).holds(address, bytes);
+const device* device_with(const void* address) {
+  for (const device& each : devices())
+    if (block_at(each.allocations, address).size != 0) return &each;
+  return nullptr;
 }
 
-bool is_on_host(const void* address) {
-  return address != nullptr &&
-         std::none_of(devices().begin(), devices().end(), [&](const device& each) { return is_on(each, address, 1); });
+/// The block of the runtime's that `address` points into; empty for the host's ordinary memory.
+region known_block_at(const void* address) {
+  const device* const owner = device_with(address);
+  return block_at(owner != nullptr ? owner->allocations : kept().pinned, address);
 }
 
-fault freed_early() { return {cudaErrorIllegalAddress, "memory was freed before a copy or a fill of it had run"}; }
+/// Another device's memory is refused, though hardware would copy it through the host.
+bool is_in_reach(const device& owner, const void* address, std::size_t bytes) {
+  const region known = known_block_at(address);
+  const device* const home = device_with(address);
+  return address != nullptr && (known.size == 0 || known.holds(address, bytes)) && (home == nullptr || home == &owner);
+}
+
+/// Whether a block that a command was given is there when it runs.
+bool is_there(const device& owner, region block) {
+  return block.size == 0 || (known_block_at(block.begin).size == block.size && !owner.awaited.contains(block.begin));
+}
+
+fault absent() {
+  return {cudaErrorIllegalAddress, "a copy or a fill ran before its memory was allocated, or after it was freed"};
+}
+
+CUresult address_range(CUdeviceptr* start, std::size_t* bytes, CUdeviceptr address) {
+  region found;
+  call([&] { return found = known_block_at(reinterpret_cast<const void*>(address)), cudaSuccess; });
+  if (found.size == 0) return CUDA_ERROR_NOT_FOUND;
+  *start = reinterpret_cast<CUdeviceptr>(found.begin);
+  *bytes = found.size;
+  return CUDA_SUCCESS;
+}
 }  // namespace
+
+std::map<const void*, std::size_t>& stand_in::mapped_blocks() { return kept().mapped; }
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes) {
   return call([&] { return allocate(current_device(), address, bytes); });
@@ -69,8 +96,61 @@ cudaError_t cudaMalloc(void** address, std::size_t bytes) {
 cudaError_t cudaFree(void* address) {
   return call([&] {
     device& owner = current_device();
-    if (!owner.allocations.contains(address) || pooling().origins.contains(address)) return cudaErrorInvalidValue;
-    owner.used -= release(owner, address);
+    if (!owner.allocations.contains(address) || kept().pooled.contains(address)) return cudaErrorInvalidValue;
+    release(owner, address);
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaHostAlloc(void** address, std::size_t bytes, unsigned flags) {
+  return call([&] {
+    if (flags != cudaHostAllocDefault && flags != cudaHostAllocMapped) return cudaErrorNotSupported;
+    if (!obtain(address, bytes)) return cudaErrorMemoryAllocation;
+    kept().pinned[*address] = bytes;
+    if (flags == cudaHostAllocMapped) kept().mapped[*address] = bytes;
+    return cudaSuccess;
+  });
+}
+
+/// Nor does this.
+cudaError_t cudaFreeHost(void* address) {
+  return call([&] {
+    if (kept().pinned.erase(address) == 0) return cudaErrorInvalidValue;
+    kept().mapped.erase(address);
+    std::free(address);
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** address, void* on_host, unsigned flags) {
+  return call([&] {
+    if (flags != 0 || !current_device().maps_host_memory || block_at(kept().mapped, on_host).size == 0)
+      return cudaErrorInvalidValue;
+    *address = on_host;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
+  return call([&] {
+    *attributes = {};
+    if (current_device().allocation_at(address).size != 0) attributes->devicePointer = const_cast<void*>(address);
+    if (const device* const home = device_with(address)) {
+      attributes->type = cudaMemoryTypeDevice;
+      attributes->device = static_cast<int>(home - devices().data());
+    } else {
+      attributes->type = known_block_at(address).size != 0 ? cudaMemoryTypeHost : cudaMemoryTypeUnregistered;
+      attributes->hostPointer = const_cast<void*>(address);
+    }
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned /*version*/,
+                                             unsigned long long /*flags*/, cudaDriverEntryPointQueryResult* result) {
+  return call([&] {
+    if (std::string_view(name) != "cuMemGetAddressRange" || result != nullptr) return cudaErrorNotSupported;
+    *function = reinterpret_cast<void*>(static_cast<decltype(&cuMemGetAddressRange)>(address_range));
     return cudaSuccess;
   });
 }
@@ -84,59 +164,38 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* handle, const cudaMemPoolProps* pro
     }
     device& owner = devices().at(ordinal);
     if (!owner.has_pools) return cudaErrorNotSupported;
-    *handle = reinterpret_cast<cudaMemPool_t>(&pooling().all.emplace_back(pool{&owner}));
+    *handle = pool_of(owner);
     return cudaSuccess;
   });
 }
 
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
-  return call([&] {
-    if (attribute != cudaMemPoolAttrReleaseThreshold) return cudaErrorNotSupported;
-    own(handle).threshold = *static_cast<std::uint64_t*>(value);
+cudaError_t cudaMallocFromPoolAsync(void** address, std::size_t bytes, cudaMemPool_t handle, cudaStream_t on) {
+  return call_on(on, [&](device& owner, stream& line) {
+    if (handle != pool_of(owner)) return cudaErrorInvalidValue;
+    if (const cudaError_t status = allocate(owner, address, bytes); status != cudaSuccess) return status;
+    kept().pooled.insert(*address);
+    owner.awaited.insert(*address);
+    line.pending.emplace_back([&owner, made = *address] { return owner.awaited.erase(made), fault{}; });
     return cudaSuccess;
   });
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t handle, std::size_t bytes_to_keep) {
-  return call([&] {
-    if (bytes_to_keep != 0) return cudaErrorNotSupported;
-    for (const std::size_t bytes : own(handle).kept) own(handle).owner->used -= bytes;
-    own(handle).kept.clear();
+cudaError_t cudaFreeAsync(void* address, cudaStream_t on) {
+  return call_on(on, [&](device& owner, stream& line) {
+    if (!owner.allocations.contains(address) || kept().pooled.erase(address) == 0) return cudaErrorInvalidValue;
+    line.pending.emplace_back([&owner, address] { return release(owner, address), fault{}; });
     return cudaSuccess;
   });
 }
 
-cudaError_t cudaMallocFromPoolAsync(void** address, std::size_t bytes, cudaMemPool_t handle, cudaStream_t stream) {
-  return call_on(stream, [&](device& owner) {
-    pool& source = own(handle);
-    if (source.owner != &owner) return cudaErrorInvalidValue;
-    if (!source.kept.extract(bytes).empty()) owner.used -= bytes;
-    const cudaError_t status = allocate(owner, address, bytes);
-    if (status == cudaSuccess) pooling().origins[*address] = &source;
-    return status;
-  });
-}
-
-cudaError_t cudaFreeAsync(void* address, cudaStream_t stream) {
-  return call_on(stream, [&](device& owner) {
-    const auto origin = pooling().origins.extract(address);
-    if (origin.empty() || origin.mapped()->owner != &owner) return cudaErrorInvalidValue;
-    owner.pending.emplace_back([&owner, &source = *origin.mapped(), address] {
-      const std::size_t bytes = release(owner, address);
-      if (owner.used <= source.threshold) source.kept.insert(bytes);
-      else owner.used -= bytes;
-      return fault{};
-    });
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaMemsetAsync(void* address, int value, std::size_t bytes, cudaStream_t stream) {
-  return call_on(stream, [&](device& owner) {
-    if (!is_on(owner, address, bytes)) return cudaErrorInvalidValue;
-    owner.pending.emplace_back([=, &owner] {
-      if (!is_on(owner, address, bytes)) return freed_early();
+cudaError_t cudaMemsetAsync(void* address, int value, std::size_t bytes, cudaStream_t on) {
+  return call_on(on, [&](device& owner, stream& line) {
+    const region block = owner.allocation_at(address);
+    if (!block.holds(address, bytes)) return cudaErrorInvalidValue;
+    line.pending.emplace_back([=, &owner] {
+      if (!is_there(owner, block)) return absent();
       std::memset(address, value, bytes);
+      owner.nanoseconds += command_nanoseconds;
       return fault{};
     });
     return cudaSuccess;
@@ -144,18 +203,18 @@ cudaError_t cudaMemsetAsync(void* address, int value, std::size_t bytes, cudaStr
 }
 
 /// Treats all host memory as pinned: the copy is made after the call returns.
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
-  return call_on(stream, [&](device& owner) {
-    if (kind == cudaMemcpyDefault || kind == cudaMemcpyHostToHost) return cudaErrorNotSupported;
-    const auto is_valid = [=, &owner] {
-      return (kind == cudaMemcpyDeviceToHost ? is_on_host(to) : is_on(owner, to, bytes)) &&
-             (kind == cudaMemcpyHostToDevice ? is_on_host(from) : is_on(owner, from, bytes));
-    };
-    if (!is_valid() || region{to, bytes}.holds(from, 1) || region{from, bytes}.holds(to, 1))
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t on) {
+  return call_on(on, [&](device& owner, stream& line) {
+    if (kind != cudaMemcpyDefault) return cudaErrorNotSupported;
+    if (!is_in_reach(owner, to, bytes) || !is_in_reach(owner, from, bytes) || region{to, bytes}.holds(from, 1) ||
+        region{from, bytes}.holds(to, 1))
       return cudaErrorInvalidValue;
-    owner.pending.emplace_back([=] {
-      if (!is_valid()) return freed_early();
+    // Hardware would take an address just past an allocation for the host's, and crash.
+    if (known_block_at(to).size == 0 && known_block_at(from).size == 0) return cudaErrorInvalidValue;
+    line.pending.emplace_back([=, &owner, target = known_block_at(to), source = known_block_at(from)] {
+      if (!is_there(owner, target) || !is_there(owner, source)) return absent();
       std::memcpy(to, from, bytes);
+      owner.nanoseconds += command_nanoseconds;
       return fault{};
     });
     return cudaSuccess;

@@ -1,4 +1,5 @@
 // A stand-in for NVRTC. The real one judges the source and the options; then GCC builds the kernel for the host.
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <nvrtc.h>
@@ -11,6 +12,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <memory>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -115,15 +117,37 @@ std::string with_dynamic_shared(std::string source) {
   return source;
 }
 
-/// The shared library, or nothing and a log. The real compiler's PTX gives the kernel's name and its limits.
+/// The C++ for the address of the kernel that has this name in PTX.
+std::string address_of(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
+                                                     std::free);
+  const std::string text = plain ? plain.get() : "()";
+  const std::size_t start = text.starts_with("void ") ? 5 : 0, parameters = text.find('(');
+  return "static_cast<void (*)" + text.substr(parameters) + ">(" + text.substr(start, parameters - start) + ")";
+}
+
+/// The real compiler's PTX gives the kernels' names and their limits.
+std::string descriptions(const std::string& ptx) {
+  constexpr std::string_view marker = ".entry ";
+  std::ostringstream text;
+  text << "\nextern \"C\" __attribute__((visibility(\"default\"))) "
+       << "constexpr stand_in::kernel_description stand_in_kernels[] = {\n";
+  const std::size_t first = ptx.find(marker);
+  for (std::size_t at = first, next = 0; at != std::string::npos; at = next) {
+    next = ptx.find(marker, at + 1);
+    const std::string entry = ptx.substr(at, next - at);
+    const std::string name = word_after(entry, marker), bound = word_after(entry, ".maxntid ");
+    text << "stand_in::describe<" << address_of(name) << ">(" << address_of(name) << ", \"" << name << "\", "
+         << (bound.empty() ? "~0u" : bound) << ", " << fixed_shared_bytes(ptx.substr(0, first) + entry) << "),\n";
+  }
+  return text.str() + "{}};\n";
+}
+
+/// The shared library, or nothing and a log.
 std::string build_for_host(program& self, const std::string& ptx) {
-  const std::string name = word_after(ptx, ".entry "), bound = word_after(ptx, ".maxntid ");
   const stand_in::scratch_folder folder;
-  std::ofstream(folder / "kernel.cpp") << with_dynamic_shared(self.source)
-                                       << "\nextern \"C\" __attribute__((visibility(\"default\"))) "
-                                       << "constexpr stand_in::kernel_description stand_in_kernel = stand_in::describe<"
-                                       << name << ">(" << name << ", \"" << name << "\", "
-                                       << (bound.empty() ? "~0u" : bound) << ", " << fixed_shared_bytes(ptx) << ");\n";
+  std::ofstream(folder / "kernel.cpp") << with_dynamic_shared(self.source) << descriptions(ptx);
   if (run(host_command(folder / "kernel.cpp", folder / "kernel.so"), folder / "log"))
     return contents_of(folder / "kernel.so");
   self.log +=
@@ -178,7 +202,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int option_count, const cha
   };
   std::size_t cubin_size = 0;  // none for a virtual architecture
   if (REAL(nvrtcGetCUBINSize)(self.real, &cubin_size) == NVRTC_SUCCESS && cubin_size != 0) self.cubin = image(0);
-  self.ptx = image(1);
+  self.ptx = ptx + '\0' + image(1);
   return NVRTC_SUCCESS;
 }
 

@@ -29,13 +29,11 @@ inline constexpr parameter parameter_of<T*>{sizeof(T*), true};
 
 template <class... Parameters>
 struct signature {
-  static_assert(((sizeof(Parameters) <= sizeof(unsigned long long)) && ...),
-                "The stand-in takes only pointers and scalars as a kernel's parameters.");
   static constexpr parameter parameters[] = {parameter_of<Parameters>..., {}};
 
   template <auto Kernel, unsigned... Index>
-  __attribute__((no_sanitize("thread", "undefined"))) static void call(const unsigned long long* arguments) {
-    Kernel(from_word<Parameters>(arguments[Index])...);
+  __attribute__((no_sanitize("thread", "undefined"))) static void call(const void* const* arguments) {
+    Kernel(*static_cast<const Parameters*>(arguments[Index])...);
   }
 };
 
