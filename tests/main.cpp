@@ -1,4 +1,4 @@
-// The suite runs on the device that WEFT_DEVICE names.
+// The suite runs on the device that WEFT_DEVICE names, else on the CPU.
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 #include <weft/runtime/device.hpp>
@@ -10,10 +10,12 @@
 #include <weft/cuda.hpp>
 #endif
 
+#include <cstdlib>
 #include <iostream>
 
 int main(int argc, char** argv) {
   constexpr int skipped = 77;  // Automake's convention, which CTest is told of
+  if (weft::detail::environment("WEFT_DEVICE").empty()) setenv("WEFT_DEVICE", "cpu", 1);
   try {
     const weft::device device = weft::default_device();
     std::cerr << "testing on " << device.name() << ": " << device.description() << '\n';

@@ -87,6 +87,13 @@ weft_add_test(programs/first_use/fork DEVICE opencl COMMAND weft_test_first_use 
 weft_add_test(programs/first_use/setting DEVICE opencl ENVIRONMENT WEFT_SIMD=none
   COMMAND weft_test_first_use -tc=setting*)
 
+if(TARGET weft::opencl)
+  weft_add_program(automatic automatic.cpp weft_test_runner)
+endif()
+weft_add_test(programs/automatic DEVICE opencl ENVIRONMENT WEFT_DEVICE= COMMAND weft_test_automatic)
+weft_add_test(programs/two_devices DEVICE opencl ENVIRONMENT "POCL_DEVICES=pthread pthread"
+  COMMAND weft_tests "-tc=a set of all*")
+
 foreach(dispatch static dynamic)
   foreach(first weft highway)
     set(name highway_${dispatch}_${first}_first)

@@ -3,6 +3,7 @@
 
 #include <weft/runtime/passes.hpp>
 
+#include <algorithm>
 #include <new>
 #include <vector>
 
@@ -45,6 +46,50 @@ struct bound_job {
   }
 };
 
+/// Whether the automatic choice for work with earlier passes is the CPU. To weigh such work takes a rehearsal, which
+/// would be a good part of the time of fewer rows than these.
+inline bool is_small(const bound_job& work, std::span<const array_ref> outputs, bool by_home) {
+  constexpr std::uint64_t few_rows = 1 << 15;
+  const auto is_short = [](const array_ref& each) { return each.size <= few_rows; };
+  return work.rows <= few_rows && std::all_of(work.arrays.begin(), work.arrays.end(), is_short) &&
+         are_on_host(work.arrays, by_home) && are_on_host(outputs, by_home);
+}
+
+/// Where all the passes of `work` run: one device, or a set that splits it. It stores in `outputs`, or in no array.
+WEFT_OUTLINE inline placement settled(const bound_job& work, std::span<const array_ref> outputs, bool by_home = false,
+                                      std::string* answer = nullptr) {
+  if (!work.place.is_open()) return work.place;
+  const question asked{*work.place.target_accelerator(), by_home, answer};
+  if (work.stages.prepare != nullptr)
+    return placement(answer_to(asked, is_small(work, outputs, by_home), work, outputs));
+  given_arrays output(work.stages.record_leaves.empty() ? outputs : outputs.first(0));
+  const job last = work.view(ir::contains(work.what->code, opcode::store) ? &output : nullptr);
+  return placement(answer_to(asked, is_small(last, by_home), last));
+}
+
+/// The device that the automatic one chooses for `work`; any other placement as it is.
+inline placement decided(const bound_job& work, bool by_home) {
+  return work.place.form() == device_form::automatic ? settled(work, work.outputs, by_home) : work.place;
+}
+
+/// Calls `run` with `work` settled. What an operator needs is known only once it has run, so if a device that weft
+/// chose fails, the CPU starts again, unless an input may have changed.
+inline auto run_settled(bound_job work, std::span<const array_ref> outputs, bool in_place, const auto& run) {
+  await_pending(work.arrays, false);
+  const bool is_automatic = work.place.form() == device_form::automatic;
+  work.place = settled(work, outputs);
+  if (is_automatic && !in_place && work.place.form() != device_form::cpu) {
+    try {
+      return run(work);
+    } catch (const row_fault&) {
+      throw;
+    } catch (const error&) {
+      work.place = placement(nullptr);
+    }
+  }
+  return run(std::move(work));
+}
+
 /// Gives each host range a place on the device that lasts from one pass to the next.
 inline void keep_on_device(std::span<array_ref> arrays) {
   struct lodger {
@@ -78,12 +123,13 @@ inline bound_job prepared(bound_job work, passes& run, std::uint64_t wanted = al
 }
 
 inline bound_job prepared(bound_job work) {
+  if (work.stages.prepare == nullptr) return work;
+  work.place = settled(work, work.outputs);
   passes run(work.place);
   return prepared(std::move(work), run);
 }
 
-/// Runs all the passes of a job that stores nothing, for a caller that holds an `ieee_mode`.
-WEFT_OUTLINE inline void execute(const bound_job& work, bits* results) {
+inline void execute_settled(const bound_job& work, bits* results) {
   const std::size_t halting = ir::halting_position(work.what->code);
   if (halting == ir::fault_position) return execute(prepared(work).view(), work.place, results);
   bound_job last;
@@ -95,6 +141,12 @@ WEFT_OUTLINE inline void execute(const bound_job& work, bits* results) {
         execute(last.view(), work.place, results);
         return results[halting] != ir::no_row;
       });
+}
+
+/// Runs all the passes of a job that stores nothing, for a caller that holds an `ieee_mode`.
+WEFT_OUTLINE inline void execute(const bound_job& work, bits* results) {
+  if (!work.place.is_open()) return execute_settled(work, results);
+  run_settled(work, {}, false, [=](const bound_job& placed) { execute_settled(placed, results); });
 }
 
 /// Copies each of `leaves` to its place in the elements of an output. Other bytes of those are left as they are.
@@ -116,17 +168,14 @@ inline void interleave(const relation& leaves, std::span<const leaf_place> place
   }
 }
 
-/// Runs all the passes of a job that stores rows, and gives their number.
-WEFT_OUTLINE inline std::uint64_t store(bound_job work, destination& output) {
-  check_overlaps(work.view(&output), work.stages.moves_rows);
-  await_pending(output.arrays, true);
+WEFT_OUTLINE inline std::uint64_t store_settled(bound_job work, destination& output) {
   passes run(work.place);
   if (work.stages.sorts_columns && output.sink.take != nullptr && run.runs_on_cpu()) {
     std::vector<array_ref> columns;
     for (const ir::instruction& each : work.what->code)
       if (each.op == opcode::store) columns.push_back(borrowed_array(nullptr, 0, size_of(each.type)));
     new_arrays sorted(columns);
-    const std::uint64_t rows = store(std::move(work), sorted);
+    const std::uint64_t rows = store_settled(std::move(work), sorted);
     void* starts[ir::most_outputs];
     for (std::size_t i = 0; i < columns.size(); ++i) starts[i] = const_cast<void*>(columns[i].data);
     output.reserve(rows);
@@ -139,7 +188,7 @@ WEFT_OUTLINE inline std::uint64_t store(bound_job work, destination& output) {
   const std::span<const leaf_place> places = work.stages.record_leaves;
   if (!is_offered && (places.empty() || output.sink.take != nullptr)) return store(work.view(&output), work.place);
 
-  accelerator* const device = work.place.target_accelerator();
+  accelerator* const device = work.place.is_open() ? nullptr : work.place.target_accelerator();
   if (!is_offered) {
     relation leaves;
     for (const leaf_place& each : places) leaves.columns.push_back(borrowed_array(nullptr, 0, size_of(each.type)));
@@ -150,5 +199,13 @@ WEFT_OUTLINE inline std::uint64_t store(bound_job work, destination& output) {
   }
   if (device != nullptr) device->wait();
   return work.rows;
+}
+
+/// Runs all the passes of a job that stores rows, and gives their number.
+WEFT_OUTLINE inline std::uint64_t store(bound_job work, destination& output) {
+  const bool in_place = check_overlaps(work.view(&output), work.stages.moves_rows);
+  await_pending(output.arrays, true);
+  return run_settled(std::move(work), output.arrays, in_place,
+                     [&](bound_job placed) { return store_settled(std::move(placed), output); });
 }
 }  // namespace weft::detail

@@ -58,6 +58,7 @@ class new_vector final : public destination {
 
   [[nodiscard]] bool holds(std::uint64_t /*rows*/) const override { return false; }
   void reserve(std::uint64_t count) override {
+    rows.clear();
     try {
       rows.reserve(count);
     } catch (const std::exception&) {

@@ -6,17 +6,44 @@
 #include <weft/runtime/placement.hpp>
 
 #include <cstdint>
+#include <optional>
 
 namespace weft::detail {
 inline void raise_fault(const job& work, const bits* results) {
   if (work.what.raise_fault != nullptr) work.what.raise_fault(work, results);
 }
 
+/// Whether the automatic choice is the CPU, with no need to ask the model.
+WEFT_INLINE bool is_small(const job& work, bool by_home = false) {
+  return work.rows <= work.what.few_rows && are_on_host(work.arrays, by_home) &&
+         (work.output == nullptr || are_on_host(work.output->arrays, by_home));
+}
+
+WEFT_INLINE bool stays_on_cpu(const job& work, const accelerator* target) {
+  return target == nullptr || (target == &automatic && is_small(work));
+}
+
+/// Gives the rows stored, or nothing if the CPU is to run the job. That is also so if a device that weft chose fails,
+/// unless it may have changed an input.
+WEFT_OUTLINE inline std::optional<std::uint64_t> run_elsewhere(const job& work, accelerator& target, bool in_place,
+                                                               bits* results) {
+  if (&target != &automatic) return target.run(work, results);
+  accelerator* const chosen = answer_to({target}, false, work);
+  if (chosen == nullptr) return std::nullopt;
+  try {
+    return chosen->run(work, results);
+  } catch (const error&) {
+    if (in_place) throw;
+    return std::nullopt;
+  }
+}
+
 /// Runs a job that stores nothing, for a caller that holds an `ieee_mode`.
 WEFT_OUTLINE inline void execute(const job& work, placement place, bits* results) {
   await_pending(work.arrays, false);
-  if (accelerator* const target = place.target_accelerator()) target->run(work, results);
-  else work.what.run(host_frame(work), results);
+  accelerator* const target = place.target_accelerator();
+  if (stays_on_cpu(work, target) || !run_elsewhere(work, *target, false, results))
+    work.what.run(host_frame(work), results);
   raise_fault(work, results);
 }
 
@@ -77,8 +104,10 @@ WEFT_OUTLINE inline std::uint64_t store(const job& work, placement place) {
   const bool in_place = check_overlaps(work);
   const ieee_mode mode;
   bits results[ir::most_results];
-  const std::uint64_t rows = target != nullptr ? target->run(work, results) : store_on_cpu(work, in_place, results);
+  std::optional<std::uint64_t> rows;
+  if (!stays_on_cpu(work, target)) rows = run_elsewhere(work, *target, in_place, results);
+  if (!rows) rows = store_on_cpu(work, in_place, results);
   raise_fault(work, results);
-  return rows;
+  return *rows;
 }
 }  // namespace weft::detail

@@ -8,6 +8,7 @@
 #include <weft/runtime/launcher.hpp>
 #include <weft/runtime/registry.hpp>
 #include <weft/runtime/residence.hpp>
+#include <weft/runtime/stream.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -29,7 +30,8 @@ inline patterns::machine machine_of(const device_facts& facts) {
 class executor final : public accelerator {
  public:
   executor(std::string name, std::unique_ptr<driver> device, patterns::machine target)
-      : name_(std::move(name)),
+      : accelerator(device_form::one),
+        name_(std::move(name)),
         device_(std::move(device)),
         target_(target),
         kernels_(*device_, target),
@@ -56,6 +58,7 @@ class executor final : public accelerator {
   }
 
   driver* own_driver() override { return device_.get(); }
+  std::vector<accelerator*> members() override { return {this}; }
   operators& query_operators() override { return operators_; }
   void wait() override { device_->wait(lane::main); }
 
@@ -77,24 +80,32 @@ class executor final : public accelerator {
     if (!supports(work.what))
       fail(name_, " has no double, which this ", work.what.name,
            " uses; write float constants as 1.0f, or run it elsewhere");
-    if (work.rows == 0) {
+    if (work.rows == work.first) {
       if (work.output != nullptr) work.output->reserve(0);
       // With no rows there is no work to place, and the CPU loop gives each aggregate's starting value.
-      if (work.output == nullptr) work.what.run(host_frame(work, host_frame::for_merging{}), results);
+      if (work.output == nullptr)
+        work.what.run(host_frame({work.what, 0, work.scalars, work.arrays}, host_frame::for_merging{}), results);
       results[ir::fault_position] = ir::no_row;
       return 0;
     }
     const std::lock_guard lock(mutex_);
-    const auto& kernels = kernels_.kernels_of(work.what);
     if (!scratch_)
       scratch_ =
           device_->memory.take(patterns::most_groups(target_, facts().compute_units) * ir::most_results * sizeof(bits));
-    residence arrays(*device_, work);
-    return kernels.size() == 1 ? sweep(work, kernels[0], arrays, results)
-                               : filter(work, kernels[0], kernels[1], arrays, results);
+    if (work.first == 0 && footprint(*device_, touches_of(work)).fits) return run_whole(work, false, results);
+    return stream(name_, *device_, work, [this](const job& chunk, bits* own) { return run_whole(chunk, true, own); })
+        .run(results);
   }
 
  private:
+  /// Each chunk of a stream takes blocks of the same sizes, however many rows it keeps, so that the pool has them.
+  std::uint64_t run_whole(const job& work, bool is_chunk, bits* results) {
+    const auto& kernels = kernels_.kernels_of(work.what);
+    residence arrays(*device_, work);
+    return kernels.size() == 1 ? sweep(work, kernels[0], arrays, results)
+                               : filter(work, kernels[0], kernels[1], arrays, is_chunk, results);
+  }
+
   [[nodiscard]] bool supports(const program& what) const {
     return facts().capabilities.double_precision || !ir::uses_type(what.code, scalar::f64);
   }
@@ -148,7 +159,7 @@ class executor final : public accelerator {
     const std::size_t size = ir::result_count(code);
     if (work.output != nullptr) {
       work.output->reserve(work.rows);
-      arrays.prepare_outputs(work.rows);
+      arrays.prepare_outputs(work.rows, work.rows);
     }
     std::vector<bits> slices;
     const host_frame frame(work, host_frame::for_merging{});
@@ -170,7 +181,7 @@ class executor final : public accelerator {
   }
 
   std::uint64_t filter(const job& work, const built_kernel& count, const built_kernel& compact, residence& arrays,
-                       bits* results) {
+                       bool is_chunk, bits* results) {
     std::vector<bits> offsets;  // of every group of every launch
     std::uint64_t kept = 0;
     results[ir::fault_position] = ir::no_row;
@@ -187,7 +198,7 @@ class executor final : public accelerator {
     work.output->reserve(kept);
     if (kept == 0) return 0;
 
-    arrays.prepare_outputs(kept);
+    arrays.prepare_outputs(kept, is_chunk ? work.rows : kept);
     const bits* next = offsets.data();
     for (std::uint64_t done = 0; done < work.rows; done += slice_after(work, done).rows) {
       const patterns::slice part = slice_after(work, done);

@@ -11,6 +11,12 @@
 namespace weft::detail {
 struct job;
 
+/// Work of at most this many instructions in all takes the CPU about as long as it takes to reach any other device.
+inline constexpr std::uint64_t few_instructions = 1 << 19;
+
+/// With fewer rows or threads than this, most of a GPU would be idle, however long they loop.
+inline constexpr std::uint64_t few_threads = 256;
+
 /// A pipeline with its terminal. There is one constant of this type for each that a program uses.
 struct program {
   const char* name;
@@ -24,6 +30,8 @@ struct program {
   void (*merge)(const ir::frame& frame, bits* sets, std::size_t count);
   /// Throws if `results` tell of a fault. Null if there can be none.
   void (*raise_fault)(const job& work, const bits* results);
+  /// Up to this many, the automatic choice is the CPU if the data is there.
+  std::uint64_t few_rows = ir::contains(code, opcode::iterate) ? few_threads : few_instructions / (code.size() + 1);
 };
 
 /// Where stored rows go: to `arrays` or, if it is set, to `sink`.
@@ -34,7 +42,7 @@ class destination {
 
   /// Whether it has room for `rows` already, so that a filter need not count first.
   [[nodiscard]] virtual bool holds(std::uint64_t rows) const = 0;
-  /// Makes room for `rows`, or throws. Nothing is stored before this.
+  /// Makes room for `rows`, or throws. Nothing is stored before this, and a sink starts again after it.
   virtual void reserve(std::uint64_t rows) = 0;
 
  protected:

@@ -43,20 +43,24 @@ inline std::string generate(const bound_job& work, dialect language) {
   rehearsal notes;
   passes run(work.place, notes, &device);
   prepared(work, run);
-  notes.programs.push_back(work.what);
-  for (const program* const what : notes.programs)
-    for (ir::kernel& each : patterns::kernels_for(what->code, what->name, what->mode, all.target))
+  const auto add = [&](const program& what) {
+    for (ir::kernel& each : patterns::kernels_for(what.code, what.name, what.mode, all.target))
       all.add(std::move(each));
+  };
+  for (const rehearsal::step& each : notes.steps)
+    if (each.table != nullptr) add(*each.table);
+  add(*work.what);
   return codegen::source(all.kernels, language);
 }
 
-inline std::string explanation(const bound_job& given) {
+inline std::string explanation(bound_job given) {
+  std::string where = given.place.text();
+  given.place = settled(given, given.outputs, false, &where);
   rehearsal notes;
   passes run(given.place, notes, nullptr);
   const bound_job work = prepared(given, run);
   const device target = work.place.target();
-  notes.text.insert(0, concat(work.what->name, " of ", given.rows, " rows on ", target.name(),
-                              work.place.is_given() ? ", as placed" : ", the default device",
+  notes.text.insert(0, concat(work.what->name, " of ", given.rows, " rows on ", where,
                               work.what->mode == ir::precision::fast ? ", with fast_math" : "", "\n"));
   if (work.stages.only_copies && work.can_offer(work.outputs)) return notes.text;
 

@@ -6,6 +6,8 @@
 #include <weft/runtime/placement.hpp>
 #include <weft/runtime/storage.hpp>
 
+#include <algorithm>
+#include <string>
 #include <vector>
 
 namespace weft::detail {
@@ -51,9 +53,34 @@ inline void await_pending(const launch& work) {
   for (std::size_t i = 0; i < work.arrays.size(); ++i) await_pending(work.arrays[i], work.what->uses[i].written);
 }
 
+/// Whether the automatic choice is the CPU, with no need to ask the model.
+inline bool is_small(const launch& work, bool by_home) {
+  const ir::table_view code = work.what->source.code;
+  const uint128 threads = uint128{work.grid[0]} * work.grid[1] * work.grid[2];
+  const auto loops = [](const ir::instruction& each) {
+    return each.op == opcode::begin_for || each.op == opcode::begin_loop;
+  };
+  return (threads <= few_threads ||
+          (threads * code.size() <= few_instructions && std::none_of(code.begin(), code.end(), loops))) &&
+         are_on_host(work.arrays, by_home);
+}
+
+/// The device that the automatic one chooses for `work`; any other placement as it is.
+inline placement decided(const launch& work, placement place, bool by_home) {
+  if (place.target_accelerator() != &automatic) return place;
+  return placement(answer_to({automatic, by_home}, is_small(work, by_home), work));
+}
+
+/// Where `work` would run and why, for people to read.
+inline std::string whereabouts(const launch& work, placement place) {
+  std::string text = place.text();
+  if (place.is_open()) answer_to({*place.target_accelerator(), false, &text}, is_small(work, false), work);
+  return text;
+}
+
 WEFT_OUTLINE inline void execute(const launch& work, placement place) {
   await_pending(work);
-  accelerator* const target = place.target_accelerator();
+  accelerator* const target = decided(work, place, false).target_accelerator();
   const ir::thread_fault fault = target != nullptr ? target->run(work) : launch_on_cpu(work);
   if (fault.happened()) fail(describe_fault(work, fault));
 }

@@ -24,10 +24,17 @@ struct row_traffic {
 };
 
 struct rehearsal {
+  /// A pass over `rows`: a table or, if there is none, the operator that `name` describes.
+  struct step {
+    const program* table;
+    std::string name;
+    std::uint64_t rows, read, written;
+  };
+
+  std::vector<step> steps;
   std::string text;
   std::size_t passes = 0;
   std::string_view hedge;                 ///< on the number of rows so far
-  std::vector<const program*> programs;   ///< of the passes that are tables
   std::optional<std::uint64_t> streamed;  ///< the bytes that the next operator reads through its feed
 
   void note(std::string_view what, std::uint64_t read, std::uint64_t written, std::string_view from_now = {}) {
@@ -77,7 +84,8 @@ class passes {
     if (source.what == nullptr) return made;
     const row_traffic row(source.what->code, source.arrays);
     const std::uint64_t read = row.read * (source.filters() ? source.rows : made.rows);
-    notes_->programs.push_back(source.what);
+    notes_->steps.push_back(
+        {source.what, {}, source.filters() ? source.rows : made.rows, read, row.written * made.rows});
     if (is_streamed && place.target_accelerator() == nullptr) notes_->streamed = read + untouched * made.rows;
     else
       notes_->note(concat(source.what->name, ", ", row.operations, " operations a row"), read, row.written * made.rows,
@@ -88,9 +96,10 @@ class passes {
   /// The first row that a table's one search finds; else the number of rows.
   [[nodiscard]] std::uint64_t search(const job& work, std::uint64_t assumed) const {
     if (notes_ != nullptr) {
-      notes_->programs.push_back(&work.what);
+      const std::uint64_t read = row_traffic(work.what.code, work.arrays).read * work.rows;
+      notes_->steps.push_back({&work.what, {}, work.rows, read, 0});
       if (notes_->hedge.empty()) notes_->hedge = "at most ";
-      notes_->note(work.what.name, row_traffic(work.what.code, work.arrays).read * work.rows, 0);
+      notes_->note(work.what.name, read, 0);
       return assumed;
     }
     bits results[ir::most_results];
@@ -105,7 +114,10 @@ class passes {
     if (notes_ != nullptr) {
       const std::uint64_t read =
           std::exchange(notes_->streamed, std::nullopt).value_or(bytes_of(input)) + expected.also_reads;
-      notes_->note(expected.what, read, expected.rows * expected.columns * expected.element_size, expected.hedge);
+      const std::uint64_t written = expected.rows * expected.columns * expected.element_size;
+      const std::uint64_t other_rows = expected.also_reads / sizeof(bits);
+      notes_->steps.push_back({nullptr, expected.what, input.rows + other_rows, read, written});
+      notes_->note(expected.what, read, written, expected.hedge);
       if (device_ != nullptr && input.rows != 0 && expected.rows != 0) on_device(*device_);
     } else if (input.rows != 0 && expected.rows != 0) {
       return device_ != nullptr ? on_device(*device_) : on_cpu();

@@ -54,7 +54,8 @@ class WEFT_SHARED enrolment {
 }  // namespace detail
 
 /// Builds every kernel of the program, and those of every pipeline, now, instead of each at its first use. It passes
-/// over those that need what `target` lacks, and throws if a build fails. The CPU needs none.
+/// over those that need what `target` lacks, and throws if a build fails. The CPU needs none. The automatic device
+/// builds them for each GPU that works.
 inline void precompile(device target = default_device()) {
   if (detail::accelerator* const found = detail::device_access::accelerator_of(target))
     detail::enrolment::precompile_all(*found);

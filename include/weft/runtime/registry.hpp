@@ -17,9 +17,13 @@ struct kernel_program;
 struct launch;
 class operators;
 
+enum class device_form : std::uint8_t { cpu, one, set, automatic };
+
 /// A device other than the CPU. Its implementation is compiled only by the files that include a back end.
 class WEFT_SHARED accelerator {
  public:
+  const device_form form;
+
   [[nodiscard]] virtual const std::string& name() const = 0;
   [[nodiscard]] virtual const device_facts& facts() const = 0;
   /// Fills `results`, and gives the rows stored.
@@ -33,12 +37,15 @@ class WEFT_SHARED accelerator {
 
   /// Null unless it is one device.
   virtual driver* own_driver() = 0;
+  /// The single devices that it stands for, with null for the CPU.
+  virtual std::vector<accelerator*> members() = 0;
 
   /// They return before their work has ended.
   virtual operators& query_operators() = 0;
   virtual void wait() = 0;
 
  protected:
+  constexpr explicit accelerator(device_form shape) : form(shape) {}
   ~accelerator() = default;
 };
 
@@ -52,7 +59,7 @@ struct backend_slot {
   std::string_view name;
   std::atomic<discovery (*)()> discover = nullptr;
   std::atomic<const roster& (*)(backend_slot&)> open = nullptr;  ///< null until the back end joins
-  const roster* opened = nullptr;
+  std::atomic<const roster*> opened = nullptr;                   ///< null until its devices are listed
 };
 
 WEFT_SHARED inline constinit backend_slot backends[] = {{"cuda"}, {"opencl"}};

@@ -34,8 +34,8 @@ class residence {
     return *scalars_;
   }
 
-  /// Finds room for `rows` rows, more than none, of each of the table's outputs.
-  void prepare_outputs(std::uint64_t rows) {
+  /// Finds room for `rows` rows, more than none, of each of the table's outputs. A temporary copy has `room`.
+  void prepare_outputs(std::uint64_t rows, std::uint64_t room) {
     rows_ = rows;
     for (const ir::instruction& each : work_.what.code) {
       if (each.op != opcode::store) continue;
@@ -44,7 +44,7 @@ class residence {
         const array_ref& array = work_.output->arrays[each.immediate];
         outputs_.push_back(&parts_.of(array, rows == array.size ? contents::any : contents::current));
       } else {
-        outputs_.push_back(temporaries_.emplace_back(device_.memory.take(rows * sizes_.back())).get());
+        outputs_.push_back(temporaries_.emplace_back(device_.memory.take(room * sizes_.back())).get());
       }
     }
   }
