@@ -113,7 +113,14 @@ TEST_CASE("long work goes to the GPU, past a back end that is broken") {
   CHECK((detail::decided(bound, true).target() == weft::device("opencl")));
   const auto placed = spun(rows, many_trips).on(weft::device("cpu")).plan(weft::sum());
   CHECK(detail::decided(detail::plan_access::work_of(placed), true).form() == detail::device_form::cpu);
-  CHECK(weft::validate(spun(100, 3).plan(weft::sum()), {.devices = {{weft::default_device()}}}).ok());
+}
+
+TEST_CASE("validate takes the automatic device, and a refusal by its choice is an error") {
+  const weft::validation_options here{.devices = {{weft::default_device()}}}, cpu{.devices = {{weft::device("cpu")}}};
+  ints values(100);
+  CHECK(weft::validate(spun(100, 3).plan(weft::sum()), here).devices == std::vector<std::string>{"auto"});
+  CHECK(weft::validate(spin.plan(weft::grid(100), values, 3), here).devices == std::vector<std::string>{"auto"});
+  CHECK(!weft::validate(spun(101, 3).plan(weft::into(values)), cpu).ok());
 }
 
 TEST_CASE("precompile builds for the GPU") {
@@ -141,6 +148,7 @@ TEST_CASE("work follows its data") {
   CHECK(values.read()[9] == 10);
   const auto plan = spin.plan(weft::grid(10), values, 0);
   const detail::launch& bound = detail::plan_access::work_of(plan).work;
+  CHECK(says(detail::whereabouts(bound, {}), "cpu, chosen automatically (it is small"));
   CHECK(detail::decided(bound, {}, false).form() == detail::device_form::cpu);
   CHECK(detail::decided(bound, {}, true).form() == detail::device_form::one);
 }

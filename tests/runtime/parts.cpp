@@ -1,9 +1,11 @@
 // Work that is cut into ranges of rows: streamed through one device, or split among a set.
 #include <weft/weft.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <ranges>
 
 #include "../support/spy.hpp"
 #include "../support/values.hpp"
@@ -21,7 +23,10 @@ WEFT_RECORD(reading, sensor, low, high);
 
 constexpr std::int64_t big = 1'000'000;
 
-std::size_t length() { return is_oclgrind() ? 12'001 : 40'001; }
+/// Raised where slow members must get a share.
+std::size_t lengthening = 1;
+
+std::size_t length() { return lengthening * (is_oclgrind() ? 12'001 : 40'001); }
 
 /// None is 0 or over 7.
 longs divisors() {
@@ -121,6 +126,8 @@ void check_reductions(weft::device device) {
   CHECK(std::abs(first - exact) <= 4e-6 * exact);
   CHECK(weft::from(kept_reals).on(device).sum() == first);
   CHECK(weft::from(records).on(device).sum([](auto r) { return r.sensor * (r.high - r.low); }) == weighted);
+  const buffer<reading> reversed = weft::from(records).on(device).reverse().to_buffer();
+  CHECK(std::ranges::equal(reversed.read(), records | std::views::reverse, {}, &reading::high, &reading::high));
   CHECK(looked_up(longs{1, 1, 1}, device) == std::int64_t(length()));
 }
 
@@ -193,6 +200,9 @@ TEST_CASE_FIXTURE(small_device, "a stream moves each byte once, and no more than
   numbered(input, device).into(output);
   CHECK(driver->uploaded == bytes);
   CHECK(driver->launches > 8);
+  driver->reset();
+  numbered(input, device).into(output);
+  CHECK(driver->allocated == 0);
 
   driver->reset();
   CHECK(finds(input, device, big));
@@ -265,6 +275,8 @@ TEST_CASE_FIXTURE(trio, "what a set cannot split runs on the member that is best
     CHECK(numbered(longs{}, each).to_vector().empty());
   }
   CHECK(last.driver->launches == 0);
+  const weft::validation_report report = weft::validate(numbered(input, set).plan(weft::into(output)));
+  CHECK((report.ok() && report.devices.back() == set.name()));
   CHECK(says(numbered(longs{1}, set).plan(weft::into(output)).explain(), "too few rows"));
 }
 
@@ -288,9 +300,14 @@ TEST_CASE("a set of all the devices gives what one gives" * drivers_only() * lar
   if (says(weft::detail::environment("POCL_DEVICES"), " ") && says(weft::default_device().platform(), "Portable"))
     CHECK(weft::devices({.platform = "Portable"}).size() == 2);
   const weft::device set = weft::device_set(all);
+  lengthening = is_simulated() ? 1 : 8;
   const longs input = divisors();
   longs output(input.size());
-  MESSAGE(numbered(input, set).plan(weft::into(output)).explain());
+  const auto plan = numbered(input, set).plan(weft::into(output));
+  for (const weft::device each : weft::devices({.platform = "Portable"}))
+    if (!is_simulated() && weft::devices({.kind = weft::device_kind::gpu}).empty())
+      CHECK(says(plan.explain(), " rows on " + each.name()));
   check_pipelines(set);
   check_kernel(set);
+  lengthening = 1;
 }

@@ -49,7 +49,7 @@ struct bound_job {
 /// Whether the automatic choice for work with earlier passes is the CPU. To weigh such work takes a rehearsal, which
 /// would be a good part of the time of fewer rows than these.
 inline bool is_small(const bound_job& work, std::span<const array_ref> outputs, bool by_home) {
-  constexpr std::uint64_t few_rows = 1 << 15;
+  constexpr std::uint64_t few_rows = 1 << 16;
   const auto is_short = [](const array_ref& each) { return each.size <= few_rows; };
   return work.rows <= few_rows && std::all_of(work.arrays.begin(), work.arrays.end(), is_short) &&
          are_on_host(work.arrays, by_home) && are_on_host(outputs, by_home);
@@ -152,9 +152,16 @@ WEFT_OUTLINE inline void execute(const bound_job& work, bits* results) {
 /// Copies each of `leaves` to its place in the elements of an output. Other bytes of those are left as they are.
 inline void interleave(const relation& leaves, std::span<const leaf_place> places, std::span<const array_ref> outputs,
                        accelerator* device) {
+  // The leaves are on the host if they were streamed, and so must be an output that the device has no room for.
+  const auto suits_device = [&](const array_ref& column, storage& output) {
+    const driver& own = *device->own_driver();
+    return column.backing->has_room_on(own) &&
+           (output.has_room_on(own) ||
+            output.bytes() <= std::min<std::uint64_t>(free_bytes_of(own), own.facts().largest_allocation));
+  };
   for (std::size_t i = 0; i < places.size() && leaves.rows != 0; ++i) {
     const array_ref &column = leaves.columns[i], &output = outputs[places[i].column];
-    if (device != nullptr && output.backing != nullptr) {
+    if (device != nullptr && output.backing != nullptr && suits_device(column, *output.backing)) {
       device->query_operators().interleave(column, leaves.rows, places[i], output);
       continue;
     }

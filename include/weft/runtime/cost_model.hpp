@@ -9,7 +9,7 @@
 #include <string_view>
 
 namespace weft::detail::model {
-// "Measured" figures are those of docs/performance.md and docs/query-performance.md. Nothing was measured on a GPU.
+// "Measured" figures are from the benchmarks, on two x86 cores. Nothing was measured on a GPU.
 // clang-format off
 inline constexpr double
     lane_operations = 6e9,      // a second. Measured: Black-Scholes does about 50e9 on one thread of 8 lanes
@@ -19,9 +19,10 @@ inline constexpr double
     host_bandwidth = 100e9,     // of all threads: between two channels of DDR5 and a server's eight
     sharing_seconds = 10e-6,    // the work from which the CPU uses threads
     host_copy_bandwidth = 8e9,  // measured: memcpy reads and writes 15e9 together
-    processor_launch = 45e-6,   // measured: PoCL takes 50.6 us for work that takes the CPU 3.3
+    processor_launch = 30e-6,   // measured: PoCL adds 16 to 47 us to a call
     processor_bandwidth = 0.5,  // of the CPU's. Measured: PoCL's two threads take 17 ms where one of weft's takes 14
-    processor_arithmetic = 0.1, // of the CPU's. Measured: kernels take 2 to 20 times as long on PoCL
+    processor_pipelines = 0.7,  // of the CPU's arithmetic. Measured: a map of exp and log has 0.8 on PoCL
+    processor_kernels = 0.1,    // the same. Measured: kernels take 2 to 20 times as long on PoCL
     gpu_round_trip = 15e-6,     // assumed: a wait and a small copy back, each of a few launches' time
     gpu_launch = 5e-6,          // twice the H100's published 2.3 us, as other GPUs are slower
     bus_bandwidth = 12e9,       // assumed: PCIe 3.0 x16, and about what one thread stages through pinned memory
@@ -33,6 +34,8 @@ inline constexpr double
     unknown_unit_bandwidth = 5e9,
     buffer_uses = 4,            // assumed: a buffer is for data that is used again, so one move serves this many calls
     waking_seconds = 1e-3;      // the least work for which devices are listed: to start one takes 100 times as long
+
+inline constexpr double least_device_seconds = std::min(processor_launch, gpu_round_trip + gpu_launch);
 
 /// What a device needs besides the work's own arrays: the list of faults, and each unit's partial results.
 inline constexpr std::uint64_t own_bytes = 128 << 10, own_bytes_a_unit = 32 << 10;
@@ -72,6 +75,7 @@ struct work {
   double device_bytes = 0;    ///< besides `bytes`, by a device's further passes
   double thread_seconds = 0;  ///< of the CPU's operators
   bool stops_early = false;
+  bool is_kernel = false;
 
   /// What a device must have, at least.
   device_capabilities needs{false, false, false, false, false, 0, 0, false};
@@ -141,8 +145,8 @@ inline estimate on_device(const work& what, const host& cpu, const device_facts&
   const double units = device.compute_units, bytes = what.bytes + what.device_bytes;
   const double moved = bytes_moved(what, arrays);
   if (device.kind != device_kind::gpu) {
-    work slower{what.operations / processor_arithmetic, what.double_operations / processor_arithmetic,
-                bytes / processor_bandwidth, what.threads};
+    const double share = what.is_kernel ? processor_kernels : processor_pipelines;
+    work slower{what.operations / share, what.double_operations / share, bytes / processor_bandwidth, what.threads};
     slower.thread_seconds = what.thread_seconds;
     return {what.launches * processor_launch,
             seconds_on_threads(slower, cpu, std::clamp<double>(units, 1, cpu.threads)) + moved / host_copy_bandwidth};

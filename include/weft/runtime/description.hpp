@@ -125,6 +125,7 @@ inline work described(const launch& given) {
   const ir::written_kernel& kernel = given.what->source;
   work what;
   what.threads = std::max(1.0, double{1} * given.grid[0] * given.grid[1] * given.grid[2]);
+  what.is_kernel = true;
   what.needs.double_precision = kernel.uses_double();
   what.group = given.group;
   what.needs.largest_group =

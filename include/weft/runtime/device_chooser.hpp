@@ -162,8 +162,9 @@ class WEFT_SHARED device_chooser final : public chooser {
       why_whole = plan.why_whole;
     }
     const model::work what = model::described(work);
-    // As `choose_whole` would find, but with no allocation, which would be a good part of so short a call.
-    if (&asked.among == &automatic && asked.answer == nullptr && is_brief(what) && !has_buffers(work)) return nullptr;
+    if (&asked.among == &automatic && asked.answer == nullptr &&
+        is_plainly_for_cpu(what, work.arrays, outputs_of(work), asked.by_home))
+      return nullptr;
     return choose_whole(what, touches_of(work), asked, why_whole, try_out);
   }
 
@@ -171,12 +172,20 @@ class WEFT_SHARED device_chooser final : public chooser {
     return model::on_cpu(what, this_host()).seconds() < model::waking_seconds;
   }
 
-  static bool has_buffers(std::span<const array_ref> arrays) {
-    return std::any_of(arrays.begin(), arrays.end(), [](const array_ref& each) { return each.backing != nullptr; });
+  /// Whether `choose_whole` would give the CPU, found with no allocation, which would be a good part of a short call.
+  static bool is_plainly_for_cpu(const model::work& what, std::span<const array_ref> inputs,
+                                 std::span<const array_ref> outputs, bool by_home) {
+    const auto is_buffer = [](const array_ref& each) { return each.backing != nullptr; };
+    if (std::none_of(inputs.begin(), inputs.end(), is_buffer) &&
+        std::none_of(outputs.begin(), outputs.end(), is_buffer))
+      return is_brief(what);
+    return model::on_cpu(what, this_host()).seconds() < model::least_device_seconds && are_on_host(inputs, by_home) &&
+           are_on_host(outputs, by_home);
   }
-  static bool has_buffers(const launch& work) { return has_buffers(work.arrays); }
-  static bool has_buffers(const job& work) {
-    return has_buffers(work.arrays) || (work.output != nullptr && has_buffers(work.output->arrays));
+
+  static std::span<const array_ref> outputs_of(const launch& /*work*/) { return {}; }
+  static std::span<const array_ref> outputs_of(const job& work) {
+    return work.output != nullptr ? work.output->arrays : std::span<const array_ref>();
   }
 
   /// Only a GPU is worth a start, and only for work that is not brief. Any device may keep work whose data it holds.

@@ -1,8 +1,8 @@
 // The memory that work touches, and whether a device has room for it.
 #pragma once
 
-#include <weft/runtime/job.hpp>
 #include <weft/runtime/launch.hpp>
+#include <weft/runtime/registry.hpp>
 
 #include <algorithm>
 #include <span>
@@ -88,16 +88,6 @@ inline touches touches_of(const launch& work) {
     if (const ir::array_use& use = work.what->uses[i]; use.read || use.written)
       found.add(work.arrays[i], work.needs_contents(i), use.written, false);
   return found;
-}
-
-/// The most that a device's pool may hold.
-inline std::uint64_t capacity_of(const driver& device) {
-  return std::min(device.memory.statistics().limit, device.facts().memory_bytes);
-}
-
-inline std::uint64_t free_bytes_of(const driver& device) {
-  const std::uint64_t capacity = capacity_of(device);
-  return capacity - std::min<std::uint64_t>(capacity, device.memory.statistics().bytes_in_use);
 }
 
 /// What a device would have to allocate for some blocks.

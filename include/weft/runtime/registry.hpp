@@ -6,6 +6,7 @@
 #include <weft/runtime/driver.hpp>
 #include <weft/runtime/job.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <string>
 #include <string_view>
@@ -48,6 +49,16 @@ class WEFT_SHARED accelerator {
   constexpr explicit accelerator(device_form shape) : form(shape) {}
   ~accelerator() = default;
 };
+
+/// The most that a device's pool may hold.
+inline std::uint64_t capacity_of(const driver& device) {
+  return std::min(device.memory.statistics().limit, device.facts().memory_bytes);
+}
+
+inline std::uint64_t free_bytes_of(const driver& device) {
+  const std::uint64_t capacity = capacity_of(device);
+  return capacity - std::min<std::uint64_t>(capacity, device.memory.statistics().bytes_in_use);
+}
 
 /// A back end's devices. Never destroyed.
 struct roster {

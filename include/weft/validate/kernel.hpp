@@ -15,7 +15,7 @@ namespace weft::detail::validation::inline WEFT_BUILD {
 class kernel_trial : trial {
  public:
   kernel_trial(const bound_launch& bound, const validation_options& options)
-      : trial(concat("the kernel ", bound.work.what->source.name), bound.place, options),
+      : trial(concat("the kernel ", bound.work.what->source.name), decided(bound.work, bound.place, false), options),
         work_(bound.work),
         kernel_(work_.what->source) {}
 
@@ -90,7 +90,7 @@ class kernel_trial : trial {
     const launch got = on_copies();
     ir::thread_fault fault;
     try {
-      accelerator* const target = device_access::accelerator_of(where);
+      accelerator* const target = decided(got, placement(where), false).target_accelerator();
       fault = target != nullptr ? target->run(got) : launch_on_cpu(got);
     } catch (const error& thrown) {
       return note_refusal(where, thrown);

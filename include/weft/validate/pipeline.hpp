@@ -16,7 +16,7 @@ namespace weft::detail::validation::inline WEFT_BUILD {
 class pipeline_trial : trial {
  public:
   pipeline_trial(const bound_job& work, const validation_options& options)
-      : trial(concat("the pipeline's ", work.what->name), work.place, options),
+      : trial(concat("the pipeline's ", work.what->name), decided(work, false), options),
         work_(work),
         code_(work.recorded),
         sums_(code_.size()) {}
@@ -56,7 +56,7 @@ class pipeline_trial : trial {
         check_overlaps(work_.view(&output), work_.stages.moves_rows);
         work_ = prepared(work_);
       } catch (const error& thrown) {
-        note_refusal(work_.place.target(), thrown);
+        note_refusal(target_, thrown);
         return false;
       }
     }

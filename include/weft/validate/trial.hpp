@@ -12,11 +12,13 @@
 namespace weft::detail::validation::inline WEFT_BUILD {
 class trial {
  protected:
+  /// `place` is not automatic.
   trial(std::string subject, placement place, const validation_options& options)
       : options_(options),
         devices_(options.devices ? *options.devices : devices()),
         report_{std::move(subject)},
         target_(place.target()) {
+    if (!options.devices && place.form() == device_form::set) devices_.push_back(target_);
     if (options.absolute && !(*options.absolute >= 0))
       fail("the absolute tolerance is ", codegen::digits(*options.absolute), ", and must be 0 or more");
   }
