@@ -19,11 +19,15 @@ if(TARGET weft::cuda)
 endif()
 include(add_test.cmake)
 
-set(folders core ir expr cpu check patterns codegen runtime query kernel ${weft_backends})
+set(folders core ir expr cpu check patterns codegen runtime query kernel queue graph ${weft_backends})
 list(TRANSFORM folders APPEND /*.cpp)
 file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS ${folders})
 list(FILTER sources EXCLUDE REGEX "^cuda/stand_in/")
 list(FILTER sources INCLUDE REGEX "${WEFT_TEST_FILES}")
+
+if(sources MATCHES "(^|;)(queue|graph)/|runtime/slice")
+  list(APPEND sources support/jobs.cpp)
+endif()
 
 add_executable(weft_tests main.cpp ${sources})
 target_include_directories(weft_tests PRIVATE .)

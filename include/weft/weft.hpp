@@ -1,7 +1,8 @@
-// Pipelines, kernels, buffers and the CPU. For other devices, also include <weft/opencl.hpp> or <weft/cuda.hpp> in any
-// one source file.
+// Pipelines, kernels, buffers, queues, graphs and the CPU. For other devices, also include <weft/opencl.hpp> or
+// <weft/cuda.hpp> in any one source file.
 #pragma once
 
+#include <weft/graph/graph.hpp>
 #include <weft/kernel/atomic.hpp>
 #include <weft/kernel/device_function.hpp>
 #include <weft/kernel/export.hpp>
@@ -9,4 +10,5 @@
 #include <weft/kernel/kernel.hpp>
 #include <weft/kernel/vectors/matrices.hpp>
 #include <weft/query.hpp>
+#include <weft/queue/queue.hpp>
 #include <weft/validate.hpp>

@@ -32,9 +32,11 @@
 #if defined(__x86_64__)
 #define WEFT_X86 1
 #define WEFT_VECTOR_REGISTER "+v"
+#define WEFT_SPIN_PAUSE "pause"
 #elif defined(__aarch64__)
 #define WEFT_X86 0
 #define WEFT_VECTOR_REGISTER "+w"
+#define WEFT_SPIN_PAUSE "yield"
 #else
 #error "weft runs on x86-64 and AArch64."
 #endif
@@ -144,6 +146,9 @@ inline std::uint64_t monotonic_nanoseconds() {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return static_cast<std::uint64_t>(now.tv_sec * 1'000'000'000 + now.tv_nsec);
 }
+
+/// Tells the processor that this thread is spinning.
+inline void spin_pause() { __asm__ volatile(WEFT_SPIN_PAUSE); }
 
 /// For less than a second.
 inline void sleep_for(std::uint32_t nanoseconds) {

@@ -4,6 +4,7 @@
 #include <weft/kernel/array.hpp>
 #include <weft/kernel/grid.hpp>
 #include <weft/kernel/matrix.hpp>
+#include <weft/query/param.hpp>
 #include <weft/runtime/binding.hpp>
 
 #include <array>
@@ -43,6 +44,14 @@ struct argument_traits<Given, matrix<T>> {
   static constexpr bool valid = true, is_writable = !std::is_const_v<T>;
   static constexpr unsigned dimensions = 2;
   static given_argument of(const matrix<T>& elements) { return matrix_access::view_of(elements); }
+};
+
+template <class Given, class T>
+struct argument_traits<Given, param<T>> {
+  using type = T;
+  static constexpr bool valid = true, is_writable = false;
+  static constexpr unsigned dimensions = 0;
+  static given_argument of(const param<T>& value) { return {&described<T>::type, 0, false, buffer_access::array_of(value)}; }
 };
 
 template <class Given>

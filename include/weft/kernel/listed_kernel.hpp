@@ -34,7 +34,12 @@ class listed_kernel {
   template <detail::simt::argument... Arguments>
   [[nodiscard]] weft::plan<void> plan(const grid& threads, Arguments&&... arguments) const {
     return {{detail::simt::bind_arguments(program(), threads, std::forward<Arguments>(arguments)...), place_},
-            [](const detail::bound_launch& bound) { detail::execute(bound.work, bound.place); }};
+            [](const detail::bound_launch& bound) {
+              if (!detail::has_parameters(bound.work)) return detail::execute(bound.work, bound.place);
+              detail::launch now = bound.work;
+              detail::read_parameters(now);
+              detail::execute(now, bound.place);
+            }};
   }
 
   /// The same kernel, to run on `target` or not at all.

@@ -4,7 +4,7 @@
 #include <weft/core/leaves.hpp>
 #include <weft/ir/rules/conversion.hpp>
 #include <weft/runtime/execute.hpp>
-#include <weft/runtime/launch.hpp>
+#include <weft/runtime/parameters.hpp>
 
 #include <cstring>
 #include <span>
@@ -80,7 +80,9 @@ class binder {
              : given.dimensions == 1 ? " range"
                                      : " matrix",
              " of ", given.type->name);
-    work.arrays.push_back(wanted.is_array() ? given.array : borrowed_array(nullptr, 0, 1));
+    if (is_parameter(given.array) && (wanted.kind != ir::role::arg || *given.type != *wanted.type))
+      refuse(i, "cannot be a param<", given.type->name, ">, which stands only for an arg of its very type");
+    work.arrays.push_back(wanted.is_array() || is_parameter(given.array) ? given.array : borrowed_array(nullptr, 0, 1));
     if (wanted.kind == ir::role::shared) {
       const auto count = static_cast<std::int32_t>(number(i, scalar::i32));
       if (count < 0) refuse(i, "is the negative length ", count);

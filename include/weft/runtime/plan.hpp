@@ -40,5 +40,7 @@ class [[nodiscard]] plan {
 
 struct detail::plan_access {
   static const auto& work_of(const auto& plan) { return plan.work_; }
+  static auto&& take_work(auto& plan) { return std::move(plan.work_); }
+  static auto runner_of(const auto& plan) { return plan.runner_; }
 };
 }  // namespace weft

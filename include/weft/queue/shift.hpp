@@ -1,0 +1,93 @@
+// The tasks that a thread runs at one go: one, or launches that each wait only for those before.
+#pragma once
+
+#include <weft/queue/task.hpp>
+#include <weft/runtime/chain.hpp>
+#include <weft/runtime/registry.hpp>
+#include <weft/runtime/timeline.hpp>
+
+#include <vector>
+
+namespace weft::detail {
+class shift {
+ public:
+  shift() { tasks.reserve(chain::most_links); }
+
+  std::vector<task::pointer> tasks;
+
+  /// Under the scheduler's lock. A link must fail with the one before it, since it is skipped if that faults.
+  void start_with(task::pointer first) {
+    is_failed_ = first->failed != nullptr;
+    openings_ = std::move(first->on_start);
+    for (task::pointer next = std::move(first); next != nullptr;) {
+      task& last = *tasks.emplace_back(std::move(next));
+      last.now = task::stage::running;
+      if (last.link == nullptr || is_failed_ || tasks.size() == chain::most_links) break;
+      for (const auto& [after, passes_failure] : last.successors)
+        if (++after->blockers_in_chain == after->blockers && passes_failure && next == nullptr &&
+            after->link != nullptr && after->where == last.where && after->failed == nullptr && after->on_start.empty())
+          next = after;
+    }
+    for (const task::pointer& each : tasks)
+      for (const task::edge& edge : each->successors) edge.target->blockers_in_chain = 0;
+  }
+
+  /// Outside the lock. Gives what task `completed` threw, if anything.
+  std::exception_ptr run(std::size_t& completed) {
+    task& first = *tasks[0];
+    std::exception_ptr thrown = call_each(openings_);
+    chain links;
+    first.is_in_run = true;
+    first.started = monotonic_nanoseconds();
+    try {
+      for (std::size_t i = 0; tasks.size() > 1 && i < tasks.size(); ++i) links.links.push_back(tasks[i]->link);
+      if (!thrown && !is_failed_) tasks.size() == 1 ? first.run() : first.where.device->run(links);
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+    first.is_in_run = false;
+    // The host sees only the ends of a chain.
+    const std::uint64_t start = first.started, length = monotonic_nanoseconds() - start;
+    completed = thrown ? links.completed : tasks.size();
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+      task& each = *tasks[i];
+      each.started = start + length * i / tasks.size();
+      each.ended = start + length * (i + 1) / tasks.size();
+      if (i < links.watches.size()) each.watch = std::move(links.watches[i]);
+      if (timeline::is_any_open() && !is_failed_ && i <= completed) note(each, i == completed);
+      each.release();
+    }
+    return is_failed_ ? nullptr : thrown;
+  }
+
+  /// Calls and drops them all, and gives the first exception.
+  static std::exception_ptr call_each(std::vector<callback<void()>>& callbacks) {
+    std::exception_ptr thrown;
+    for (const callback<void()>& each : callbacks) {
+      try {
+        each();
+      } catch (...) {
+        if (!thrown) thrown = std::current_exception();
+      }
+    }
+    callbacks.clear();
+    return thrown;
+  }
+
+ private:
+  WEFT_COLD static void note(const task& done, bool failed) try {
+    const venue& where = done.where;
+    if (std::string name = done.name(); !name.empty())
+      timeline::note({std::move(name),
+                      where.device != nullptr     ? where.device->name()
+                      : where.what == venue::host ? "host"
+                                                  : "cpu",
+                      done.started, done.ended, failed,
+                      done.watch != nullptr && !failed ? done.watch->nanoseconds() : 0});
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): work must not fail because it is traced
+  }
+
+  bool is_failed_ = false;
+  std::vector<callback<void()>> openings_;
+};
+}  // namespace weft::detail

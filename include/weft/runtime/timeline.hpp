@@ -1,0 +1,60 @@
+// Notes what ran when, for the traces that are open.
+#pragma once
+
+#include <weft/core/platform.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace weft::detail {
+struct interval {
+  std::string name, device;
+  std::uint64_t start, end;  ///< by the host's clock
+  bool failed;
+  std::uint64_t device_nanoseconds = 0;  ///< 0 if the device's clock was not read
+  unsigned thread = 0;
+};
+
+class WEFT_SHARED timeline {
+ public:
+  timeline() {
+    const std::lock_guard lock(mutex);
+    next_ = first.exchange(this);
+  }
+  timeline(const timeline&) = delete;
+  timeline& operator=(const timeline&) = delete;
+  ~timeline() {
+    const std::lock_guard lock(mutex);
+    if (first == this) first = next_;
+    for (timeline* each = first; each != nullptr; each = each->next_)
+      if (each->next_ == this) each->next_ = next_;
+  }
+
+  static bool is_any_open() { return first.load(std::memory_order_relaxed) != nullptr; }
+
+  WEFT_COLD static void note(interval done) {
+    static std::atomic<unsigned> threads = 0;
+    thread_local const unsigned thread = ++threads;
+    done.thread = thread;
+    const std::lock_guard lock(mutex);
+    for (timeline* each = first; each != nullptr; each = each->next_)
+      if (done.start >= each->origin) each->intervals_.push_back(done);
+  }
+
+  [[nodiscard]] std::vector<interval> intervals() const {
+    const std::lock_guard lock(mutex);
+    return intervals_;
+  }
+
+  const std::uint64_t origin = monotonic_nanoseconds();
+
+ private:
+  static inline constinit std::mutex mutex;
+  static inline constinit std::atomic<timeline*> first = nullptr;
+  timeline* next_ = nullptr;
+  std::vector<interval> intervals_;
+};
+}  // namespace weft::detail
