@@ -47,10 +47,29 @@ inline void check_parts_of(driver& device, const loaded_kernel& kernel, memory_k
   CHECK(downloaded<int>(device, *whole, count) == expected);
 }
 
+/// One launch takes two parts of a block, or a part and the start of the block. The parts have odd sizes.
+inline void check_parts_together(driver& device) {
+  const auto kernel =
+      built(device, source_for(device, "GLOBAL int* a, GLOBAL const int* b", "a[GLOBAL_ID] += b[GLOBAL_ID];"));
+  const std::size_t step = std::max(device.facts().part_alignment, 2 * sizeof(int) * group), count = step / sizeof(int);
+  std::vector<int> expected = counting(4 * count);
+  const auto whole = uploaded(device, expected);
+  for (const auto [to, from] : {std::array<std::size_t, 2>{1, 0}, {0, 2}, {3, 1}, {1, 3}, {0, 1}, {2, 0}}) {
+    const auto part = [&](std::size_t at) {
+      return at != 0 ? device.part_of(*whole, at * step, (group + 1) * sizeof(int)) : nullptr;
+    };
+    const auto target = part(to), source = part(from);
+    launch(device, *kernel, 1, group, {{target ? target.get() : whole.get()}, {source ? source.get() : whole.get()}});
+    for (std::size_t i = 0; i < group; ++i) expected[to * count + i] += expected[from * count + i];
+  }
+  CHECK(downloaded<int>(device, *whole, expected.size()) == expected);
+}
+
 inline void check_parts(driver& device) {
   if (device.facts().part_alignment == 0) return;
   const auto kernel = built(device, adding(device));
   check_parts_of(device, *kernel, memory_kind::device);
+  check_parts_together(device);
   if (device.facts().capabilities.host_visible_memory) check_parts_of(device, *kernel, memory_kind::host_visible);
 }
 

@@ -32,10 +32,10 @@ class spy final : public weft::detail::driver {
   weft::detail::device_facts claimed;
   std::size_t largest_allocation = SIZE_MAX;
   std::atomic<std::size_t> allocated = 0, uploaded = 0, downloaded = 0;  ///< in bytes
-  std::atomic<std::size_t> loads = 0, launches = 0, waits = 0;
+  std::atomic<std::size_t> compiles = 0, loads = 0, launches = 0, waits = 0;
   std::atomic<std::size_t> waits_to_fail = 0;
 
-  void reset() { allocated = uploaded = downloaded = loads = launches = waits = 0; }
+  void reset() { allocated = uploaded = downloaded = compiles = loads = launches = waits = 0; }
 
   [[nodiscard]] const weft::detail::device_facts& facts() const override { return claimed; }
   std::unique_ptr<allocation> allocate(std::size_t bytes, weft::detail::memory_kind kind) override {
@@ -58,6 +58,15 @@ class spy final : public weft::detail::driver {
   std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) override {
     ++loads;
     return watched_->load(source, binary);
+  }
+  weft::detail::compiled_source compile_all(const kernel_source& source) override {
+    ++compiles;
+    return watched_->compile_all(source);
+  }
+  std::vector<std::unique_ptr<loaded_kernel>> load_all(const kernel_source& source,
+                                                       const weft::detail::compiled_source& build) override {
+    ++loads;
+    return watched_->load_all(source, build);
   }
   void launch(const loaded_kernel& kernel, const weft::detail::launch_shape& shape,
               std::span<const weft::detail::kernel_argument> arguments) override {

@@ -20,4 +20,8 @@ enum class device_kind { cpu, gpu, other };
 
 /// A language that weft generates source in.
 enum class dialect { cuda, opencl };
+
+namespace detail {
+constexpr const char* name_of_language(dialect language) { return language == dialect::cuda ? "CUDA" : "OpenCL"; }
+}  // namespace detail
 }  // namespace weft

@@ -51,10 +51,12 @@ inline std::array<std::string, 2> compiler_options(const kernel_source& source, 
           source.fast_math ? "--fmad=true" : "--fmad=false"};
 }
 
-/// A cubin, or PTX with its closing null. The error for bad source carries the compiler's log.
-inline std::string compile(const kernel_source& source, architecture target) {
+/// A cubin, or PTX with its closing null. The error for bad source carries the compiler's log. If `ptx` is given,
+/// it gets that text in either case.
+inline std::string compile(const kernel_source& source, architecture target, std::string* ptx = nullptr) {
+  const std::string file = (source.entry.empty() ? "program" : source.entry) + ".cu";
   nvrtcProgram program = nullptr;
-  check(nvrtc().create(&program, source.text.c_str(), (source.entry + ".cu").c_str(), 0, nullptr, nullptr));
+  check(nvrtc().create(&program, source.text.c_str(), file.c_str(), 0, nullptr, nullptr));
   const std::unique_ptr<nvrtcProgram, decltype(nvrtc().destroy)> owner(&program, nvrtc().destroy);
   const auto output = [&](auto get_size, auto get_bytes) {
     std::size_t size = 0;
@@ -70,9 +72,10 @@ inline std::string compile(const kernel_source& source, architecture target) {
   for (const std::string& option : options) words.push_back(option.c_str());
   const nvrtcResult result = nvrtc().compile(program, static_cast<int>(words.size()), words.data());
   if (result != NVRTC_SUCCESS) {
-    fail("kernel ", source.entry, " did not build: NVRTC gave ", nvrtc().error_text(result), "\n",
+    fail(source.label(), " did not build: NVRTC gave ", nvrtc().error_text(result), "\n",
          output(nvrtc().log_size, nvrtc().log).c_str());
   }
+  if (ptx != nullptr) *ptx = output(nvrtc().ptx_size, nvrtc().ptx).c_str();
   return target.is_virtual ? output(nvrtc().ptx_size, nvrtc().ptx) : output(nvrtc().cubin_size, nvrtc().cubin);
 }
 }  // namespace weft::detail::cuda

@@ -9,6 +9,7 @@
 #include <weft/cuda/graph.hpp>
 #include <weft/cuda/kernel.hpp>
 #include <weft/cuda/memory.hpp>
+#include <weft/cuda/signatures.hpp>
 #include <weft/cuda/watch.hpp>
 #include <weft/runtime/disk_cache.hpp>
 #include <weft/runtime/driver.hpp>
@@ -71,6 +72,29 @@ class WEFT_SHARED driver final : public detail::driver {
     return context_.enter([&] { return std::make_unique<kernel>(library_of(source, binary), source.entry, facts_); });
   }
 
+  compiled_source compile_all(const kernel_source& source) override {
+    std::string ptx;
+    compiled_source build{{}, seal(cuda::compile(source, target_, &ptx))};
+    build.kernels = signatures_in(ptx);
+    measure_types(build.kernels, [&](const std::string& more) -> std::string_view {
+      cuda::compile({source.text + more, {}}, {target_.number, true}, &ptx);
+      return ptx;
+    });
+    tell_overloads_apart(build.kernels);
+    return build;
+  }
+
+  std::vector<std::unique_ptr<loaded_kernel>> load_all(const kernel_source& source,
+                                                       const compiled_source& build) override {
+    return context_.enter([&] {
+      const std::shared_ptr<const library> home = library_of(source, build.binary);
+      std::vector<std::unique_ptr<loaded_kernel>> all;
+      for (const kernel_signature& each : build.kernels)
+        all.push_back(std::make_unique<kernel>(home, each.entry, facts_));
+      return all;
+    });
+  }
+
   void launch(const loaded_kernel& loaded, const launch_shape& shape,
               std::span<const kernel_argument> arguments) override {
     check_limits(facts_, shape, loaded.largest_group, loaded.fixed_shared_bytes);
@@ -130,11 +154,11 @@ class WEFT_SHARED driver final : public detail::driver {
                                                           const std::string& binary) const {
     // The runtime takes no size, so it would read past the end of a binary that was cut off.
     const auto code = unseal(binary);
-    if (!code) fail("the binary of kernel ", source.entry, " is damaged");
+    if (!code) fail("the binary of ", source.label(), " is damaged");
     auto made = std::make_shared<library>(context_);
     cudaLibrary_t handle = nullptr;
     context_.check(cudart().load(&handle, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
-                   ("load kernel " + source.entry).c_str());
+                   ("load " + source.label()).c_str());
     made->handle = handle;
     return made;
   }

@@ -33,7 +33,9 @@ class WEFT_SHARED context {
  public:
   /// The main lane is the `borrowed` queue, if there is one.
   context(cl::Device target, cl::CommandQueue borrowed)
-      : device(std::move(target)), pointers(device), facts(facts_of(device, pointers)), main_(std::move(borrowed)) {}
+      : device(std::move(target)), pointers(device), facts(facts_of(device, pointers)), main_(std::move(borrowed)) {
+    if (main_() != nullptr) handle_ = main_.getInfo<CL_QUEUE_CONTEXT>();
+  }
 
   const cl::Device device;
   const pointer_functions pointers;
@@ -74,8 +76,8 @@ class WEFT_SHARED context {
   void start() {
     const std::scoped_lock lock(start_mutex_);
     if (started_) return;
-    if (main_() == nullptr) main_ = cl::CommandQueue(cl::Context(device), device, CL_QUEUE_PROFILING_ENABLE);
-    handle_ = main_.getInfo<CL_QUEUE_CONTEXT>();
+    if (handle_() == nullptr) handle_ = cl::Context(device);
+    if (main_() == nullptr) main_ = cl::CommandQueue(handle_, device, CL_QUEUE_PROFILING_ENABLE);
     has_clock_ = (main_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0;
     aside_ = cl::CommandQueue(handle_, device, CL_QUEUE_PROFILING_ENABLE);
     lifetime::watch(main_);

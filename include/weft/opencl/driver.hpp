@@ -5,6 +5,7 @@
 #include <weft/core/platform.hpp>
 #include <weft/opencl/context.hpp>
 #include <weft/opencl/memory.hpp>
+#include <weft/opencl/signatures.hpp>
 #include <weft/opencl/watch.hpp>
 #include <weft/runtime/disk_cache.hpp>
 #include <weft/runtime/driver.hpp>
@@ -22,6 +23,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace weft::detail::opencl {
 struct kernel final : loaded_kernel {
@@ -49,11 +51,18 @@ class WEFT_SHARED driver final : public detail::driver {
   std::unique_ptr<allocation> allocate(std::size_t bytes, memory_kind kind) override {
     if (kind == memory_kind::host_visible && !facts().capabilities.host_visible_memory)
       fail(facts().description, " has no host-visible memory");
+    return allocate_by(bytes, [&](block& made) {
+      if (kind == memory_kind::host_visible) made.allocate_pointer(bytes, false);
+      else made.allocate_buffer(bytes, kind == memory_kind::pinned);
+    });
+  }
+
+  std::unique_ptr<allocation> allocate_by(std::size_t bytes, const auto& find_room) {
     return context_.enter([&] {
       try {
         if (bytes > facts().memory_bytes) throw cl::Error(CL_INVALID_BUFFER_SIZE);  // a platform's rounding could wrap
         auto made = std::make_unique<block>(context_);
-        made->allocate(bytes, kind);
+        find_room(*made);
         return made;
       } catch (const cl::Error& failure) {
         const cl_int code = failure.err();
@@ -96,6 +105,28 @@ class WEFT_SHARED driver final : public detail::driver {
 
   std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) override {
     return context_.enter([&] { return kernel_in(from_binary(source, binary), source.entry); });
+  }
+
+  compiled_source compile_all(const kernel_source& source) override {
+    return context_.enter([&] {
+      const cl::Program program = from_source(source, " -cl-kernel-arg-info");
+      compiled_source build{signatures_in(program, context_.device), {}};
+      if (build.kernels.empty()) return build;
+      build.binary = binary_of(program);
+      measure_types(build.kernels, context_.device,
+                    [&](const std::string& more) { return from_source({source.text + more, {}}); });
+      return build;
+    });
+  }
+
+  std::vector<std::unique_ptr<loaded_kernel>> load_all(const kernel_source& source,
+                                                       const compiled_source& build) override {
+    return context_.enter([&] {
+      const cl::Program program = from_binary(source, build.binary);
+      std::vector<std::unique_ptr<loaded_kernel>> all;
+      for (const kernel_signature& each : build.kernels) all.push_back(kernel_in(program, each.entry));
+      return all;
+    });
   }
 
   void launch(const loaded_kernel& loaded, const launch_shape& shape,
@@ -170,7 +201,7 @@ class WEFT_SHARED driver final : public detail::driver {
     try {
       program.build({context_.device}, (options(source) + more_options).c_str());
     } catch (const cl::BuildError& failure) {
-      fail("kernel ", source.entry, " did not build for ", facts().description, ": ", describe(failure), "\n",
+      fail(source.label(), " did not build for ", facts().description, ": ", describe(failure), "\n",
            program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context_.device));
     }
   }
@@ -183,7 +214,7 @@ class WEFT_SHARED driver final : public detail::driver {
 
   [[nodiscard]] cl::Program from_binary(const kernel_source& source, const std::string& binary) const {
     const auto contents = unseal(binary);
-    if (!contents) fail("the binary of kernel ", source.entry, " is damaged");
+    if (!contents) fail("the binary of ", source.label(), " is damaged");
     cl::Program program(context_.handle(), {context_.device},
                         cl::Program::Binaries{{contents->begin(), contents->end()}});
     build(program, source);

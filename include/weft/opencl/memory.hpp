@@ -22,19 +22,45 @@ struct block final : allocation {
         clFinish(owner->queue(lane::aside));
       }
       if (buffer != nullptr) clReleaseMemObject(buffer);
+      if (whole != buffer && whole != nullptr) clReleaseMemObject(whole);
     });
   }
 
-  /// Throws `cl::Error`, also if there is no room.
-  void allocate(std::size_t bytes, memory_kind kind) {
-    if (kind == memory_kind::host_visible) {
-      pointer = static_cast<char*>(owner->pointers.allocate(owner->handle()(), nullptr, bytes));
-      if (pointer == nullptr) throw cl::Error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "an allocation");
-    } else {
-      allocate_buffer(bytes, kind == memory_kind::pinned);
+  /// This and the next throw `cl::Error`, also if there is no room.
+  void allocate_pointer(std::size_t bytes, bool is_on_device) {
+    pointer = static_cast<char*>(
+        owner->pointers.allocate(owner->handle()(), is_on_device ? owner->device() : nullptr, bytes));
+    if (pointer == nullptr) throw cl::Error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "an allocation");
+    owns_pointer = true;
+    if (!is_on_device) host_address = pointer;
+  }
+
+  void allocate_buffer(std::size_t bytes, bool is_pinned) {
+    cl_int code = CL_SUCCESS;
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (is_pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
+    whole = buffer = clCreateBuffer(owner->handle()(), flags, bytes, nullptr, &code);
+    check(code, "clCreateBuffer");
+    if (is_pinned) {
+      // OpenCL has no word for pinned memory, but this is how the GPUs' platforms give it.
+      pointer =
+          static_cast<char*>(clEnqueueMapBuffer(owner->queue(lane::aside), buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                                0, bytes, 0, nullptr, nullptr, &code));
+      check(code, "clEnqueueMapBuffer");
+      owns_pointer = true;
+      host_address = pointer;
+      return;
     }
-    owns_pointer = pointer != nullptr;
-    host_address = pointer;
+    // A platform may put off finding room until the first use, when the size would no longer be known.
+    check(clEnqueueMigrateMemObjects(owner->queue(lane::main), 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                     nullptr, nullptr),
+          "clEnqueueMigrateMemObjects");
+  }
+
+  /// On Intel's platform a sub-buffer keeps its buffer's memory, but not its handle.
+  void lie_in(cl_mem outer, std::size_t start) {
+    check(clRetainMemObject(outer), "clRetainMemObject");
+    whole = outer;
+    offset = start;
   }
 
   void become_part_of(const block& other, std::size_t first, std::size_t bytes) {
@@ -43,8 +69,7 @@ struct block final : allocation {
       pointer = other.pointer + first;
       return;
     }
-    whole = other.whole;
-    offset = other.offset + first;
+    lie_in(other.whole, other.offset + first);
     const cl_buffer_region region{offset, bytes};
     cl_int code = CL_SUCCESS;
     buffer = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
@@ -70,25 +95,6 @@ struct block final : allocation {
   std::size_t offset = 0;
   char* pointer = nullptr;  ///< if set, it stands for all three
   bool owns_pointer = false;
-
- private:
-  void allocate_buffer(std::size_t bytes, bool is_pinned) {
-    cl_int code = CL_SUCCESS;
-    const cl_mem_flags flags = CL_MEM_READ_WRITE | (is_pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
-    whole = buffer = clCreateBuffer(owner->handle()(), flags, bytes, nullptr, &code);
-    check(code, "clCreateBuffer");
-    if (is_pinned) {
-      // OpenCL has no word for pinned memory, but this is how the GPUs' platforms give it.
-      pointer =
-          static_cast<char*>(clEnqueueMapBuffer(owner->queue(lane::aside), buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                                0, bytes, 0, nullptr, nullptr, &code));
-      return check(code, "clEnqueueMapBuffer");
-    }
-    // A platform may put off finding room until the first use, when the size would no longer be known.
-    check(clEnqueueMigrateMemObjects(owner->queue(lane::main), 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
-                                     nullptr, nullptr),
-          "clEnqueueMigrateMemObjects");
-  }
 };
 
 inline const block& block_of(const allocation& held) { return static_cast<const block&>(held); }

@@ -5,6 +5,7 @@
 #include <weft/core/platform.hpp>
 #include <weft/core/scalar.hpp>
 #include <weft/runtime/pool.hpp>
+#include <weft/runtime/signature.hpp>
 
 #include <array>
 #include <cstddef>
@@ -26,21 +27,11 @@ class WEFT_SHARED loaded_kernel {
 
 struct kernel_source {
   std::string text;
-  std::string entry;  ///< the name of the kernel to load
+  std::string entry;  ///< the name of the kernel to load; empty for hand-written source
   bool fast_math = false;
-};
 
-/// A kernel of hand-written source, as far as the platform tells.
-struct kernel_signature {
-  struct parameter {
-    enum kind : std::uint8_t { array, value, shared, array_or_value } what = value;
-    std::string type;      ///< of a value or of an element, as the source spells it; empty if that is not known
-    std::size_t size = 0;  ///< of a value; 0 if that is not known
-    bool is_const = false;
-  };
-
-  std::string name;
-  std::vector<parameter> parameters;
+  /// For errors.
+  [[nodiscard]] std::string label() const { return entry.empty() ? "a program" : "kernel " + entry; }
 };
 
 /// An array if `memory` is set, else a value of `size` bytes: those at `bytes` if that is set, or the low ones of
@@ -148,8 +139,13 @@ class WEFT_SHARED driver {
   /// A binary that `load` takes, in this process or another. The error for bad source carries the compiler's log.
   virtual std::string compile(const kernel_source& source) = 0;
   virtual std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) = 0;
-  /// The kernels of hand-written source. Throws as `compile` does.
-  virtual std::vector<kernel_signature> inspect(const kernel_source& /*source*/) {
+  /// As `compile`, for hand-written source and all its kernels.
+  virtual compiled_source compile_all(const kernel_source& /*source*/) {
+    fail(facts().description, " takes no hand-written source");
+  }
+  /// One for each of its kernels. They share the source's global variables.
+  virtual std::vector<std::unique_ptr<loaded_kernel>> load_all(const kernel_source& /*source*/,
+                                                               const compiled_source& /*build*/) {
     fail(facts().description, " takes no hand-written source");
   }
 

@@ -18,6 +18,12 @@ struct bound_launch {
   placement place;
 };
 
+/// The `kernel_program` of each kernel that `is_hand_written`.
+struct hand_written_program : kernel_program {
+  std::string_view text;
+  dialect language;
+};
+
 /// Kernels and device functions as one translation unit, each under its own name if the dialect allows that.
 inline std::string exported_source(std::span<const ir::written_kernel> all, dialect language) {
   std::vector<ir::kernel> kernels;
@@ -35,7 +41,12 @@ inline std::string exported_source(const ir::written_kernel& kernel, dialect lan
 }
 
 inline std::string generate(const bound_launch& bound, dialect language) {
-  return exported_source(bound.work.what->source, language);
+  if (!bound.work.what->is_hand_written) return exported_source(bound.work.what->source, language);
+  const auto& written = static_cast<const hand_written_program&>(*bound.work.what);
+  if (written.language != language)
+    fail("the kernel ", written.source.name, " was written by hand in ", name_of_language(written.language),
+         ", and has no source in ", name_of_language(language));
+  return std::string(written.text);
 }
 
 inline std::string explanation(const bound_launch& bound) {
@@ -56,6 +67,7 @@ inline std::string explanation(const bound_launch& bound) {
                                            : "not touched",
                    "\n");
   }
+  if (work.what->is_hand_written) text += "it was written by hand, so its indices are not checked\n";
   const std::size_t shared_bytes = work.what->shared_bytes + work.sized_shared_bytes;
   return shared_bytes == 0 ? text : concat(text, "each group has ", shared_bytes, " bytes of shared memory\n");
 }

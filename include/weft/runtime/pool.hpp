@@ -24,6 +24,9 @@ struct memory_statistics {
 }  // namespace weft
 
 namespace weft::detail {
+/// Blocks of different varieties count together, but none stands in for another.
+enum class variety : std::uint8_t { usual, host_visible, device_pointer };
+
 /// A block of a device's memory, aligned to 128 bytes or more. It may be destroyed on any thread, even after `main`.
 class WEFT_SHARED allocation {
  public:
@@ -34,6 +37,7 @@ class WEFT_SHARED allocation {
 
   void* host_address = nullptr;  ///< if the host can read and write it
   std::size_t pooled_bytes = 0;
+  variety pooled_as = variety::usual;
   bool is_reused = false;
   allocation* next_set_aside = nullptr;
 };
@@ -54,20 +58,24 @@ class WEFT_SHARED memory_pool {
     std::size_t most_idle_bytes;
   };
 
-  /// `obtain` throws a `weft::error` if there is no room.
-  memory_pool(callback<std::unique_ptr<allocation>(std::size_t)> obtain, callback<source()> describe)
+  /// It throws a `weft::error` if there is no room.
+  using supplier = callback<std::unique_ptr<allocation>(std::size_t)>;
+
+  memory_pool(supplier obtain, callback<source()> describe)
       : obtain_(std::move(obtain)), describe_(std::move(describe)) {}
 
   static lease unpooled(std::unique_ptr<allocation> block) { return {block.release(), {nullptr}}; }
 
   /// At least `bytes`, which are more than none, with any contents.
-  WEFT_OUTLINE lease take(std::size_t bytes) {
+  lease take(std::size_t bytes) { return take(bytes, variety::usual, obtain_); }
+
+  WEFT_OUTLINE lease take(std::size_t bytes, variety wanted, const supplier& supply) {
     {
       blocks evicted;  // destroyed after the lock is given up
       const std::lock_guard lock(mutex_);
       if (most_idle_bytes_ == 0) most_idle_bytes_ = describe_().most_idle_bytes;
       idle_.reserve(most_idle_blocks + 1);  // so that taking a block back cannot fail
-      if (allocation* const found = best_fit(bytes)) return lend(found, now_.reuses);
+      if (allocation* const found = best_fit(bytes, wanted)) return lend(found, now_.reuses);
       if (bytes > now_.limit - std::min(now_.bytes_in_use + awaited_, now_.limit))
         fail("out of memory on ", describe_().name, ": no room for ", bytes, " bytes under the limit of ", now_.limit,
              ", with ", now_.bytes_in_use + awaited_, " in use");
@@ -77,13 +85,14 @@ class WEFT_SHARED memory_pool {
     }
     std::unique_ptr<allocation> made;
     try {
-      made = obtain(bytes);
+      made = obtain(bytes, supply);
     } catch (...) {
       const std::lock_guard lock(mutex_);
       awaited_ -= bytes;
       throw;
     }
     made->pooled_bytes = bytes;
+    made->pooled_as = wanted;
     const std::lock_guard lock(mutex_);
     awaited_ -= bytes;
     return lend(made.release(), now_.allocations);
@@ -119,21 +128,22 @@ class WEFT_SHARED memory_pool {
  private:
   static constexpr std::size_t most_idle_blocks = 1024;
 
-  std::unique_ptr<allocation> obtain(std::size_t bytes) {
+  std::unique_ptr<allocation> obtain(std::size_t bytes, const supplier& supply) {
     try {
-      return obtain_(bytes);
+      return supply(bytes);
     } catch (const error&) {
       free_while([&] { return !idle_.empty(); });
-      return obtain_(bytes);
+      return supply(bytes);
     }
   }
 
   /// The newest of the smallest that waste at most a fifth. Under a limit, waste could refuse what would have fitted.
-  allocation* best_fit(std::size_t bytes) {
+  allocation* best_fit(std::size_t bytes, variety wanted) {
     const std::size_t slack = now_.limit == SIZE_MAX ? bytes / 4 : 0;
     auto best = idle_.end();
     for (auto at = idle_.end(); at != idle_.begin() && (best == idle_.end() || (*best)->pooled_bytes != bytes);) {
       const std::size_t size = (*--at)->pooled_bytes;
+      if ((*at)->pooled_as != wanted) continue;
       if (size >= bytes && size - bytes <= slack && (best == idle_.end() || size < (*best)->pooled_bytes)) best = at;
     }
     if (best == idle_.end()) return nullptr;
@@ -185,7 +195,7 @@ class WEFT_SHARED memory_pool {
     }
   }
 
-  callback<std::unique_ptr<allocation>(std::size_t)> obtain_;
+  supplier obtain_;
   callback<source()> describe_;
   mutable std::mutex mutex_;
   blocks idle_;  ///< the oldest first
