@@ -33,12 +33,13 @@ detail::discovery discover() {
 }
 
 const bool joined = [] {
+  detail::this_host() = {.threads = 2, .lanes = 8};
   detail::add_backend("opencl", discover);
   detail::add_backend("cuda", []() -> detail::discovery { detail::fail("this driver is broken"); });
   return true;
 }();
 
-/// Work that is long for any CPU by its bound, though each row's answer is its own number.
+/// Work that is long by its bound, though each row's answer is its own number.
 auto spun(int rows, int trips) {
   return weft::iota(rows).select(
       [=](auto i) { return weft::fold(0, trips, i, [](auto x, auto) { return weft::max(x, 0); }); });

@@ -1,4 +1,5 @@
 // Work that is cut into ranges of rows: streamed through one device, or split among a set.
+#include <weft/runtime/weighing.hpp>
 #include <weft/weft.hpp>
 
 #include <algorithm>
@@ -23,10 +24,7 @@ WEFT_RECORD(reading, sensor, low, high);
 
 constexpr std::int64_t big = 1'000'000;
 
-/// Raised where slow members must get a share.
-std::size_t lengthening = 1;
-
-std::size_t length() { return lengthening * (is_oclgrind() ? 12'001 : 40'001); }
+std::size_t length() { return is_oclgrind() ? 12'001 : 40'001; }
 
 /// None is 0 or over 7.
 longs divisors() {
@@ -169,21 +167,35 @@ struct small_device : watched_device {
   }
 };
 
-/// The CPU, between two devices that claim to be fast enough for a good share.
-struct trio {
+/// Has the model take the CPU to be slow, so that other devices get a share on any machine.
+class slow_host {
+ public:
+  slow_host() { weft::detail::this_host() = {.threads = 1, .lanes = 1}; }
+  slow_host(const slow_host&) = delete;
+  slow_host& operator=(const slow_host&) = delete;
+  ~slow_host() { weft::detail::this_host() = real_; }
+
+ private:
+  weft::detail::model::host real_ = weft::detail::this_host();
+};
+
+/// The CPU, between two devices that claim to be fast. Oclgrind cannot be them: it has one count of groups for all
+/// kernels, so two that run at once skip some.
+struct trio : slow_host {
   watched_device first, last;
   weft::device set = weft::device_set({first.device, weft::device("cpu"), last.device});
 
   trio() {
     for (spy* const each : {first.driver, last.driver}) {
       each->claimed.kind = weft::device_kind::gpu;
-      each->claimed.lanes_per_unit = each->claimed.gigabytes_per_second = 10'000;
+      each->claimed.lanes_per_unit = each->claimed.clock_megahertz = each->claimed.gigabytes_per_second = 10'000;
     }
   }
 };
 }  // namespace
 
 TEST_CASE_FIXTURE(small_device, "data streams through a device that is limited to less" * drivers_only()) {
+  if (is_oclgrind()) return;  // it would take a minute
   check_pipelines(device);
 }
 
@@ -224,11 +236,20 @@ TEST_CASE_FIXTURE(small_device, "what cannot stream is out of memory, and change
 }
 
 TEST_CASE_FIXTURE(trio, "a set gives what one device gives" * drivers_only()) {
+  if (is_oclgrind()) return;
   check_pipelines(set);
   check_kernel(set);
+
+  const longs input = divisors();
+  longs output(input.size());
+  first.driver->reset();
+  weft::queue().submit(numbered(input, set).plan(weft::into(output))).wait();
+  CHECK(same_rows(output, plainly(input)));
+  CHECK(first.driver->launches == 1);
 }
 
 TEST_CASE_FIXTURE(trio, "a set splits by speed, among the members that can" * drivers_only()) {
+  if (is_oclgrind()) return;
   const longs input = divisors();
   longs output(input.size());
   const auto plan = numbered(input, set).plan(weft::into(output));
@@ -261,6 +282,8 @@ TEST_CASE_FIXTURE(trio, "a set splits by speed, among the members that can" * dr
 }
 
 TEST_CASE_FIXTURE(trio, "what a set cannot split runs on the member that is best for it" * drivers_only()) {
+  if (is_oclgrind()) return;
+  weft::detail::this_host() = {.threads = 8, .lanes = 8};
   const longs input = divisors();
   longs output(input.size()), wanted(input.size());
   std::partial_sum(input.begin(), input.end(), wanted.begin());
@@ -281,6 +304,7 @@ TEST_CASE_FIXTURE(trio, "what a set cannot split runs on the member that is best
 }
 
 TEST_CASE_FIXTURE(trio, "a member of a set streams its part, and its failure is the set's" * drivers_only()) {
+  if (is_oclgrind()) return;
   const longs input = divisors();
   const auto rows = numbered(input, set);
   CHECK(same_rows(rows.to_vector(), plainly(input)));
@@ -295,12 +319,11 @@ TEST_CASE_FIXTURE(trio, "a member of a set streams its part, and its failure is 
   CHECK_REFUSED(rows.to_vector(), "out of memory");
 }
 
-TEST_CASE("a set of all the devices gives what one gives" * drivers_only() * large()) {
+TEST_CASE_FIXTURE(slow_host, "a set of all the devices gives what one gives" * drivers_only() * large()) {
   const std::vector<weft::device> all = weft::devices();
   if (says(weft::detail::environment("POCL_DEVICES"), " ") && says(weft::default_device().platform(), "Portable"))
     CHECK(weft::devices({.platform = "Portable"}).size() == 2);
   const weft::device set = weft::device_set(all);
-  lengthening = is_simulated() ? 1 : 8;
   const longs input = divisors();
   longs output(input.size());
   const auto plan = numbered(input, set).plan(weft::into(output));
@@ -309,5 +332,4 @@ TEST_CASE("a set of all the devices gives what one gives" * drivers_only() * lar
       CHECK(says(plan.explain(), " rows on " + each.name()));
   check_pipelines(set);
   check_kernel(set);
-  lengthening = 1;
 }

@@ -11,9 +11,10 @@
 #include <vector>
 
 namespace weft::detail {
-inline const model::host& this_host() {
-  static const model::host found{std::max(std::thread::hardware_concurrency(), 1U),
-                                 2U << std::max(cpu::supported_levels(), 1U)};
+/// Only a test changes it, so as to expect the same choices on any machine.
+WEFT_SHARED inline model::host& this_host() {
+  static model::host found{std::max(std::thread::hardware_concurrency(), 1U),
+                           2U << std::max(cpu::supported_levels(), 1U)};
   return found;
 }
 
