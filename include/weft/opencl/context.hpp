@@ -11,6 +11,7 @@
 #include <atomic>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <type_traits>
 #include <utility>
 
@@ -62,14 +63,16 @@ class WEFT_SHARED context {
   /// As `enter`, for destructors. It does nothing once the platform may be gone.
   void clean_up(const auto& work) noexcept {
     if (lifetime::has_ended()) return;
+    if (!is_oclgrind_) return work();
+    // Each call to Oclgrind writes to a thread-local stack, which is freed before a global's destructor runs.
     const auto lock = turn();
-    work();
+    std::thread(work).join();
   }
 
  private:
   /// Oclgrind takes one call at a time.
   std::unique_lock<std::recursive_mutex> turn() {
-    return is_serial_ ? std::unique_lock(serial_mutex_) : std::unique_lock<std::recursive_mutex>();
+    return is_oclgrind_ ? std::unique_lock(serial_mutex_) : std::unique_lock<std::recursive_mutex>();
   }
 
   /// A step that failed is tried again by the next call.
@@ -80,12 +83,12 @@ class WEFT_SHARED context {
     if (main_() == nullptr) main_ = cl::CommandQueue(handle_, device, CL_QUEUE_PROFILING_ENABLE);
     has_clock_ = (main_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0;
     aside_ = cl::CommandQueue(handle_, device, CL_QUEUE_PROFILING_ENABLE);
-    lifetime::watch(main_);
-    lifetime::watch(aside_);
+    if (is_oclgrind_) lifetime::renew();  // it runs nothing in the background
+    else lifetime::watch(main_), lifetime::watch(aside_);
     started_ = true;
   }
 
-  const bool is_serial_ = facts.platform == "Oclgrind";
+  const bool is_oclgrind_ = facts.platform == "Oclgrind";
   std::recursive_mutex serial_mutex_;
   std::mutex start_mutex_;
   std::atomic<bool> started_ = false;
