@@ -88,7 +88,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* result, cudaGraph_t h
     if (own == nullptr) return cudaErrorInvalidValue;
     if (flags != 0) return cudaErrorNotSupported;
     auto& made = make<instance>(result);
-    for (auto each = own->rbegin(); each != own->rend(); ++each) made.steps.push_back({*each, **each});
+    for (const auto& each : graph(own->rbegin(), own->rend())) made.steps.push_back({each, *each});
     std::ranges::stable_sort(made.steps, {}, [](const instance::step& each) { return each.copy.depth; });
     ++current_device().graphs.built;
     ++current_device().graphs.alive;
