@@ -13,7 +13,7 @@ namespace weft::opencl {
 /// It touches no driver, and may be called again.
 inline void enable() {
   detail::program_maker = detail::built_program::make;
-  detail::add_backend("opencl", detail::opencl::discover);
+  detail::add_backend("opencl", detail::opencl::discover, detail::opencl::may_have_gpu);
 }
 }  // namespace weft::opencl
 

@@ -9,6 +9,7 @@
 #include <weft/kernel/fold.hpp>
 #include <weft/kernel/kernel.hpp>
 #include <weft/kernel/vectors/matrices.hpp>
+#include <weft/program.hpp>
 #include <weft/query.hpp>
 #include <weft/queue/queue.hpp>
 #include <weft/validate.hpp>

@@ -136,6 +136,8 @@ TEST_CASE("a job that could never run is refused, and the graph stays as it was"
   graph.run().wait();
   CHECK(graph.graphviz() == "digraph weft {\n  node [shape=box];\n}\n");
   CHECK(values_of(values) == values_of(counting(4)));
+  graph.add(scaled(values.slice(0, 2), one, unwritten.slice(0, 2)));
+  CHECK_REFUSED(graph.add(scaled(unwritten.slice(2, 2), one, values.slice(0, 2))), "no job before it writes");
 }
 
 TEST_CASE("a failure reaches wait, stops the jobs that follow from it, and leaves the graph usable") {
@@ -160,6 +162,39 @@ TEST_CASE("a failure reaches wait, stops the jobs that follow from it, and leave
   weft::buffer<std::int64_t> total(1);
   graph.add(quotients(1, ints()), weft::into(total, kept));
   CHECK_REFUSED(graph.run().wait(), "no value");
+}
+
+TEST_CASE("of several failures in a run the first is thrown, and none reaches the next run") {
+  const ints one = counting(1), other = counting(1);
+  weft::param<bool> throws(true);
+  weft::graph graph;
+  for (const auto& [array, name] : {std::pair{one, "first"}, std::pair{other, "second"}})
+    graph.host(
+        [said = name](std::span<int> values, bool must) { values[0] = must ? throw std::out_of_range(said) : 7; },
+        array, throws);
+  CHECK_THROWS_WITH_AS(graph.run().wait(), "first", std::out_of_range);
+  throws = false;
+  graph.run().wait();
+  CHECK(other.read()[0] == 7);
+}
+
+TEST_CASE("a host job may lend its range to a thread that calls weft") {
+  std::vector<int> values{1, 2};
+  weft::graph graph;
+  graph.host([](std::span<int> own) { std::jthread([=] { twice_plus(weft::grid(2), own, 0); }).join(); }, values);
+  graph.run().wait();
+  CHECK(values == std::vector{2, 4});
+}
+
+TEST_CASE("pipelines whose arrays are too large for their device still stream in a graph" * drivers_only() * large()) {
+  const watched_device watched;
+  const ints values = counting(100'000);
+  const weft::param<int> factor(2);
+  watched.device.limit_memory(300'000);
+  weft::graph graph(watched.device);
+  for (int turn = 0; turn < 2; ++turn) graph.add(scaled(values, factor, values));
+  graph.run().wait();
+  CHECK(values.read().back() == 7 * 99'999);
 }
 
 TEST_CASE("a graph is printed with its names, its devices and only the edges that no others imply") {

@@ -94,10 +94,10 @@ outcome as_graph(unsigned seed, std::size_t size) {
 
 TEST_CASE("random jobs give the same in a graph and in a queue as one by one") {
   // Each fused kernel is a build of its own.
-  const unsigned seeds = is_run_on("cpu") ? 300 : is_oclgrind() ? 2 : 6;
+  const unsigned seeds = is_run_on("cpu") ? 120 : is_oclgrind() ? 2 : 6;
   for (unsigned seed = 0; seed < seeds; ++seed) {
     INFO("seed ", seed);
-    const std::size_t size = seed % 2 == 0 || is_oclgrind() ? 37 : 9'001;
+    const std::size_t size = seed % 2 == 0 || is_oclgrind() ? 37 : is_run_on("cpu") ? 40'001 : 9'001;
     const outcome expected = one_by_one(seed, size);
     CHECK(as_graph(seed, size) == expected);
     CHECK(queued(seed, size) == expected);

@@ -27,6 +27,18 @@ std::vector<int> fetched(const cl::CommandQueue& queue, cl_mem buffer, std::size
 }
 }  // namespace
 
+TEST_CASE("a result that streams reaches borrowed memory" * opencl_only() * tests::large()) {
+  const weft::device device = weft::default_device();
+  const cl::CommandQueue queue = queue_of(device);
+  constexpr std::size_t size = 100'000;
+  const cl::Buffer own(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE, size * sizeof(int));
+  auto output = weft::opencl::borrow(device, memory<int>{own(), size});
+  device.limit_memory(device.statistics().bytes_in_use + size * sizeof(int) / 2);
+  weft::from(std::vector<int>(size, 7)).into(output);
+  device.limit_memory(SIZE_MAX);
+  CHECK(fetched(queue, own(), size - 1, 1)[0] == 7);
+}
+
 TEST_CASE("a buffer lends its cl_mem, and a device its queue" * opencl_only()) {
   const weft::device device = weft::default_device();
   const cl::CommandQueue queue = queue_of(device);

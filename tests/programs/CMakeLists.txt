@@ -84,6 +84,7 @@ endforeach()
 
 weft_add_program(first_use first_use.cpp weft_test_work weft_test_backends weft_test_runner)
 weft_add_test(programs/first_use/fork DEVICE opencl COMMAND weft_test_first_use -tc=fork*)
+weft_add_test(programs/first_use/choice DEVICE opencl ENVIRONMENT WEFT_DEVICE= COMMAND weft_test_first_use -tc=choice*)
 weft_add_test(programs/first_use/setting DEVICE opencl ENVIRONMENT WEFT_SIMD=none
   COMMAND weft_test_first_use -tc=setting*)
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <weft/weft.hpp>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "work.hpp"
@@ -23,6 +24,14 @@ TEST_CASE("fork: a child gets an error from a device that its parent only looked
   int status = -1;
   REQUIRE(waitpid(child, &status, 0) == child);
   CHECK(status == 0);
+}
+
+TEST_CASE("choice: large work that names no device does not start PoCL, which would take over SIGFPE") {
+  work::sum_of_quotients(work::multiples_of_six(8'000'000), 6);
+  struct sigaction found = {};
+  REQUIRE(sigaction(SIGFPE, nullptr, &found) == 0);
+  if (weft::devices({.kind = weft::device_kind::gpu}).empty()) CHECK(found.sa_handler == SIG_DFL);
+  else MESSAGE("skipped: with a GPU, all devices are listed");
 }
 
 TEST_CASE("setting: a bad WEFT_SIMD leaves an output that is on a device as it was") {

@@ -85,6 +85,8 @@ TEST_CASE("a callback may wait for later work, and what it throws reaches whoeve
   first.on_complete([&] { went_on = true; });
   selfish.on_start([&] { selfish.wait(); });
   start.release();
+  while (!first.is_done()) std::this_thread::yield();
+  queue.submit(twice_plus.plan(weft::grid(1), values, 0), weft::after(first)).wait();
   CHECK_THROWS_WITH_AS(first.wait(), "mine", std::logic_error);
   CHECK(went_on);
   CHECK(values.read()[1] == 4);
@@ -125,7 +127,7 @@ TEST_CASE("a trace has each piece of work once, under its name") {
   graph.run().wait();
   CHECK_REFUSED(queue.submit(quotients(1, values)).wait(), "zero");
   queue.write(std::vector<int>(8), values).wait();
-  queue.submit(twice_plus.plan(weft::grid(8), values, 0)).wait();
+  twice_plus(weft::grid(8), values, 0);
 
   const std::string json = trace.json();
   std::vector<std::string> lines;

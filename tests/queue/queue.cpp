@@ -97,6 +97,42 @@ TEST_CASE("a fault that nobody waited for is thrown once, by the queue or by the
   CHECK(values.read().size() == 8);
 }
 
+TEST_CASE("what follows a known failure does not depend on what has ended, and is never lost in silence") {
+  for (const bool has_ended : {true, false}) {
+    const ints spoiled = counting(4), skipped = counting(4), later = counting(4);
+    weft::queue queue;
+    hold start;
+    const weft::event faulty = queue.submit(twice_plus.plan(weft::grid(5), spoiled, 0));
+    const weft::event reader = queue.submit(rotate.plan(weft::grid(4), spoiled, skipped, 4), weft::after(start.held));
+    CHECK_REFUSED(faulty.wait(), "twice_plus");
+    if (has_ended) start.release();
+    while (has_ended && !reader.is_done()) std::this_thread::yield();
+    static_cast<void>(queue.submit(rotate.plan(weft::grid(4), skipped, later, 4)));
+    start.release();
+    CHECK(later.read()[0] == 1);
+    static_cast<void>(queue.submit(rotate.plan(weft::grid(4), later, skipped, 4), weft::after(faulty)));
+    CHECK_REFUSED(queue.wait(), "twice_plus");
+  }
+}
+
+TEST_CASE("callbacks may submit to their queue and wait for it, even while it is being destroyed") {
+  const ints first = counting(1, 1), second = counting(1, 1);
+  hold start;
+  {
+    weft::queue queue;
+    for (const ints& values : {first, second})
+      queue.submit(twice_plus.plan(weft::grid(1), values, 0), weft::after(start.held)).on_complete([&queue, values] {
+        static_cast<void>(queue.submit(twice_plus.plan(weft::grid(1), values, 0)));
+        queue.wait();
+        for (int turn = 0; turn < 20; ++turn)
+          static_cast<void>(queue.submit(twice_plus.plan(weft::grid(1), values, 0)));
+      });
+    start.release();
+  }
+  CHECK(first.read()[0] == 1 << 22);
+  CHECK(second.read()[0] == 1 << 22);
+}
+
 TEST_CASE("a launch that is refused in a chain leaves those before it done") {
   const ints values = counting(4096);
   weft::queue queue;
@@ -195,7 +231,6 @@ TEST_CASE("a queue that is moved from, assigned to or destroyed has waited") {
   CHECK(values[0] == 2);
 }
 
-#ifndef __SANITIZE_THREAD__
 TEST_CASE("a forked child has queues of its own, and does not hang on its parent's work" * cpu_only() * large()) {
   const ints values = counting(2);
   weft::queue queue;
@@ -212,4 +247,3 @@ TEST_CASE("a forked child has queues of its own, and does not hang on its parent
   waitpid(child, &status, 0);
   CHECK(status == 0);
 }
-#endif

@@ -100,6 +100,18 @@ TEST_CASE_FIXTURE(watched_device, "a device that runs out of memory says so, and
   CHECK(same_rows(output.read(), ints(rows, 2)));
 }
 
+TEST_CASE_FIXTURE(watched_device,
+                  "work streams through a device that has less room than it claims" * drivers_only() * large()) {
+  if (is_simulated()) {
+    MESSAGE("skipped: it takes more than a chunk of 64 MiB");
+    return;
+  }
+  ints values(20'000'000, 1);
+  driver->largest_allocation = 64 << 20;
+  plus(values, 1).on(device).into(values);
+  CHECK(std::count(values.begin(), values.end(), 2) == 20'000'000);
+}
+
 TEST_CASE_FIXTURE(watched_device, "a device without double refuses only the work that needs it" * drivers_only()) {
   driver->claimed.capabilities.double_precision = false;
   CHECK(!device.capabilities().double_precision);

@@ -126,6 +126,9 @@ void check_reductions(weft::device device) {
   CHECK(weft::from(records).on(device).sum([](auto r) { return r.sensor * (r.high - r.low); }) == weighted);
   const buffer<reading> reversed = weft::from(records).on(device).reverse().to_buffer();
   CHECK(std::ranges::equal(reversed.read(), records | std::views::reverse, {}, &reading::high, &reading::high));
+  std::vector<reading> copies(records.size());
+  weft::from(records).on(device).into(copies);
+  CHECK(std::ranges::equal(copies, records, {}, &reading::high, &reading::high));
   CHECK(looked_up(longs{1, 1, 1}, device) == std::int64_t(length()));
 }
 
@@ -313,6 +316,7 @@ TEST_CASE_FIXTURE(trio, "a member of a set streams its part, and its failure is 
   set.trim();
   CHECK(same_rows(rows.to_vector(), plainly(input)));
   CHECK(last.driver->launches > 2 * launches);
+  check_reductions(set);
 
   last.driver->largest_allocation = 0;
   set.trim();

@@ -62,7 +62,7 @@ class launch_schedule {
     const auto start = reinterpret_cast<std::uintptr_t>(frame_.replaced) + bits{frame_.first} * frame_.replaced_size;
     const auto head = (0 - start) % cache_line / frame_.replaced_size;
     lead_ = head == 0 ? 0 : size_[0] - static_cast<std::uint32_t>(head);
-    streaming_ = frame_.only_replaces && bits{width_} * frame_.replaced_size >= streaming_bytes;
+    streaming_ = frame_.only_replaces && bits{frame_.grid[0]} * frame_.replaced_size >= streaming_bytes;
   }
 
   void work() {

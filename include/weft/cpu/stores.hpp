@@ -26,7 +26,7 @@ inline void store_in_place(const loop& code, sources& from, const ir::frame& fra
     plan.run(frame.first, head, frame.outputs, results);
     if (plan.halted(results)) return;
   }
-  from.streaming = !frame.in_place && rows * code.output_sizes[0] >= streaming_bytes;
+  from.streaming = frame.streams || (!frame.in_place && rows * code.output_sizes[0] >= streaming_bytes);
   for (std::size_t i = 0; i < code.output_sizes.size(); ++i)
     from.streaming = from.streaming && offset_of(i, frame.first + head) == 0;
   plan.run(frame.first + head, rows - head, frame.outputs, results);

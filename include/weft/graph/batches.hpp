@@ -3,6 +3,7 @@
 
 #include <weft/graph/job.hpp>
 #include <weft/runtime/elementwise.hpp>
+#include <weft/runtime/footprint.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -41,6 +42,20 @@ inline bool agree(const elementwise& a, const elementwise& b) {
   return a.rows == b.rows;
 }
 
+/// A pipeline can stream through a device that is too small for its arrays, and a kernel that is made from it cannot.
+inline bool may_become_kernel(std::span<const job> jobs, accelerator& device) {
+  touches arrays;
+  for (const job& each : jobs)
+    for (const use& how : each.uses())
+      if (!is_transient(*how.array)) arrays.read(*how.array, false);
+  std::uint64_t bytes = 0;
+  for (const touch& each : arrays.all) {
+    if (each.bytes > device.facts().largest_allocation) return false;
+    bytes += each.bytes;
+  }
+  return bytes <= std::min(device.facts().memory_bytes, device.own_driver()->memory.statistics().limit) / 4 * 3;
+}
+
 /// A transient needs no memory of its own if one batch has all its uses, each of the same elements by their own rows.
 inline void find_unstored(batch& own, std::span<const elementwise> members, const transient& candidate, bool on_cpu) {
   if (candidate.users.empty() || !own.has(candidate.users.front()) || !own.has(candidate.users.back())) return;
@@ -74,6 +89,7 @@ inline std::vector<batch> batches_of(std::span<const job> jobs, std::span<const 
         return agree(other, *found) && (on_cpu || other.mode() == found->mode());
       };
       if (!std::all_of(members.begin(), members.end(), suits)) break;
+      if (!on_cpu && !may_become_kernel(jobs.subspan(first, next + 1 - first), *where.device)) break;
       members.push_back(*found);
     }
     // Alone, a job is worth rewriting only to make a launch of a pipeline.

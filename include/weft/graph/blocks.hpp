@@ -1,7 +1,7 @@
 // Runs element-wise jobs on the CPU a block of rows at a time, so that what one leaves for the next is still in cache.
 #pragma once
 
-#include <weft/cpu/threads.hpp>
+#include <weft/cpu/stores.hpp>
 #include <weft/runtime/elementwise.hpp>
 
 #include <algorithm>
@@ -16,29 +16,27 @@ class block_run {
   block_run(std::span<const elementwise> jobs, std::span<const void* const> unstored)
       : jobs_(jobs), rows_(jobs[0].rows) {
     cpu::settings();  // a bad one must throw before an array's copy on a device is given up
-    std::vector<std::size_t> last_user(unstored.size()), seat(unstored.size(), none), busy_until;
-    const auto index_of = [&](const elementwise::operand& each) {
-      return static_cast<std::size_t>(std::find(unstored.begin(), unstored.end(), each.array->data) - unstored.begin());
-    };
-    for (std::size_t j = 0; j < jobs.size(); ++j)
+    std::vector<std::size_t> seat_of(unstored.size(), none), busy_until;
+    for (std::size_t j = 0; j < jobs.size(); ++j) {
+      const auto is_far = [&](const elementwise::operand& each) {
+        return !each.written || leaves_cache(each, unstored);
+      };
+      streams_.push_back(std::all_of(jobs[j].operands.begin(), jobs[j].operands.end(), is_far));
       for (const elementwise::operand& each : jobs[j].operands) {
-        if (each.type == nullptr) continue;
-        if (each.is_own) widest_ = std::max(widest_, each.array->element_size);
-        if (index_of(each) < unstored.size()) last_user[index_of(each)] = j;
-      }
-    for (std::size_t j = 0; j < jobs.size(); ++j)
-      for (const elementwise::operand& each : jobs[j].operands) {
-        const std::size_t which = each.type != nullptr ? index_of(each) : unstored.size();
-        if (which < unstored.size() && seat[which] == none) {
-          const auto is_free = [&](std::size_t last) { return last < j; };
-          seat[which] = static_cast<std::size_t>(std::find_if(busy_until.begin(), busy_until.end(), is_free) -
-                                                 busy_until.begin());
-          busy_until.resize(std::max(busy_until.size(), seat[which] + 1));
-          busy_until[seat[which]] = last_user[which];
+        place& own = places_.emplace_back(place{host_address(each), none, each.array->element_size});
+        if (each.type == nullptr || !each.is_own) continue;
+        widest_ = std::max(widest_, own.element_size);
+        const auto found = std::find(unstored.begin(), unstored.end(), each.array->data);
+        if (found == unstored.end()) continue;
+        std::size_t& seat = seat_of[static_cast<std::size_t>(found - unstored.begin())];
+        if (seat == none) {
+          for (seat = 0; seat < busy_until.size() && busy_until[seat] >= j;) ++seat;
+          busy_until.resize(std::max(busy_until.size(), seat + 1));
+          busy_until[seat] = last_user_of(each);
         }
-        places_.push_back({host_address(each), which < unstored.size() ? seat[which] : none, each.array->element_size,
-                           each.is_own && each.type != nullptr && which == unstored.size()});
+        own.seat = seat;
       }
+    }
     seats_ = busy_until.size();
     block_rows_ = std::min(std::max(std::bit_floor(block_bytes / widest_), 64U), std::bit_ceil(std::max(rows_, 64U)));
   }
@@ -58,17 +56,35 @@ class block_run {
 
  private:
   static constexpr std::size_t none = SIZE_MAX;
-  /// Of the widest array. docs/runtime-performance.md has the measurement.
-  static constexpr unsigned block_bytes = 16 << 10;
+  /// Of the widest array. On a Zen 3, blocks for the first-level cache took 1.4 times as long, for their many calls,
+  /// and those from 64 to 256 KiB were level. Prefetching the next block gained nothing.
+  static constexpr unsigned block_bytes = 64 << 10;
 
   struct place {
     void* address;
     std::size_t seat;
     unsigned element_size;
-    bool is_streamed;  ///< from or to memory
   };
 
   [[nodiscard]] std::size_t seat_bytes() const { return std::size_t{block_rows_} * widest_; }
+
+  [[nodiscard]] std::size_t last_user_of(const elementwise::operand& operand) const {
+    const auto is_same = [&](const elementwise::operand& each) {
+      return each.type != nullptr && each.array->data == operand.array->data;
+    };
+    std::size_t last = jobs_.size() - 1;
+    while (std::none_of(jobs_[last].operands.begin(), jobs_[last].operands.end(), is_same)) --last;
+    return last;
+  }
+
+  /// Whether an output is large, and nothing else here touches it.
+  [[nodiscard]] bool leaves_cache(const elementwise::operand& output, std::span<const void* const> unstored) const {
+    for (const elementwise& job : jobs_)
+      for (const elementwise::operand& each : job.operands)
+        if (&each != &output && each.array->data == output.array->data) return false;
+    return output.replaced && bits{rows_} * output.array->element_size >= cpu::streaming_bytes &&
+           std::find(unstored.begin(), unstored.end(), output.array->data) == unstored.end();
+  }
 
   void bring_to_host() const {
     const place* next = places_.data();
@@ -104,19 +120,8 @@ class block_run {
           reinterpret_cast<std::uintptr_t>(own + each.seat * seat_bytes()) - bits{first} * each.element_size;
       addresses[i] = reinterpret_cast<void*>(row_0);  // NOLINT(performance-no-int-to-ptr): it lies outside the scratch
     }
-    const bits next = bits{first} + block_rows_, share = (block_rows_ - 1) / jobs_.size() + 1;
-    for (std::size_t j = 0; j < jobs_.size(); ++j) {
-      prefetch(next + j * share, std::min<bits>(next + (j + 1) * share, rows_));
-      run_on_cpu(jobs_[j], first, std::min(block_rows_, rows_ - first), addresses);
-      addresses += jobs_[j].operands.size();
-    }
-  }
-
-  /// Memory would otherwise be idle while the jobs between the first and the last run.
-  void prefetch(bits first, bits limit) const {
-    for (const place& each : places_)
-      for (bits at = first * each.element_size; each.is_streamed && at < limit * each.element_size; at += 64)
-        WEFT_PREFETCH_FAR(static_cast<const char*>(each.address) + at);
+    for (std::size_t j = 0; j < jobs_.size(); addresses += jobs_[j++].operands.size())
+      run_on_cpu(jobs_[j], first, std::min(block_rows_, rows_ - first), addresses, streams_[j]);
   }
 
   std::span<const elementwise> jobs_;
@@ -124,6 +129,7 @@ class block_run {
   unsigned widest_ = 1;
   unsigned turn_ = 1;          ///< the blocks that a thread takes at once
   std::vector<place> places_;  ///< of every operand of every job
+  std::vector<bool> streams_;  ///< by job
   std::size_t seats_ = 0;
   char* scratch_ = nullptr;
   std::atomic<std::size_t> workers_ = 0;

@@ -35,7 +35,8 @@ class graph {
   /// needs any, at the first run.
   template <detail::storable T, detail::length Length>
   [[nodiscard]] buffer_slice<T> transient(Length length) {
-    const detail::array_ref array = detail::graphs::new_transient(detail::checked_length("transient", length), sizeof(T));
+    const detail::array_ref array =
+        detail::graphs::new_transient(detail::checked_length("transient", length), sizeof(T));
     const std::lock_guard lock(mutex_);
     own_.outline.transients.push_back({array});
     return detail::buffer_access::slice_over<T>(array);
@@ -52,11 +53,12 @@ class graph {
     add("", std::move(work), results);
   }
 
-  /// Adds a call of `function` in one of weft's threads, with a `std::span` for each array and a value for each `param`.
-  /// It reads a span of const, and may write any other.
+  /// Adds a call of `function` in one of weft's threads, with a `std::span` for each array and a value for each
+  /// `param`. It reads a span of const, and may write any other.
   template <std::move_constructible Function, detail::graphs::host_argument... Arguments>
   void host(std::string name, Function function, Arguments&&... arguments) {
-    add_job(detail::graphs::host_job(std::move(name), std::move(function), std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
+    add_job(detail::graphs::host_job(std::move(name), std::move(function), std::index_sequence_for<Arguments...>{},
+                                     std::forward<Arguments>(arguments)...));
   }
   template <std::move_constructible Function, detail::graphs::host_argument... Arguments>
     requires(!std::is_constructible_v<std::string, Function>)
@@ -68,7 +70,11 @@ class graph {
   /// for the transients.
   event run(std::span<const event> after = {}) {
     const std::lock_guard lock(mutex_);
-    if (own_.steps == nullptr) own_.steps = std::make_shared<std::vector<detail::graphs::step>>(detail::graphs::steps_of(own_.outline));
+    if (own_.steps == nullptr) {
+      own_.placed = detail::graphs::placed(own_.outline.jobs);
+      own_.steps =
+          std::make_shared<std::vector<detail::graphs::step>>(detail::graphs::steps_of(own_.outline, own_.placed));
+    }
     own_.last = detail::graphs::submit_run(own_.steps, after, own_.last.get(), own_.tasks);
     return event(own_.last);
   }
@@ -76,13 +82,15 @@ class graph {
   /// The jobs, their devices, their order and which of them run as one, in Graphviz's language.
   [[nodiscard]] std::string graphviz() const {
     const std::lock_guard lock(mutex_);
-    return detail::graphs::graphviz_of(own_.outline);
+    return detail::graphs::graphviz_of(own_.outline,
+                                       own_.steps != nullptr ? own_.placed : detail::graphs::placed(own_.outline.jobs));
   }
 
  private:
   struct state {
     detail::graphs::outline outline;
     std::shared_ptr<const std::vector<detail::graphs::step>> steps;  ///< null until it runs as it now is
+    std::vector<detail::graphs::job> placed;                         ///< the jobs as the steps have them
     detail::task::pointer last;
     detail::task_list tasks;
   };

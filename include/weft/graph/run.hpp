@@ -21,7 +21,8 @@ class step_task final : public task {
     std::vector<use> all;
     for (const job& each : step_->jobs) each.work.add_uses(all);
     std::erase_if(all, [](const use& each) { return is_transient(*each.array); });
-    for (use& each : all) each.replaces |= std::find(step_->fresh.begin(), step_->fresh.end(), each.array->backing) != step_->fresh.end();
+    for (use& each : all)
+      each.replaces |= std::find(step_->fresh.begin(), step_->fresh.end(), each.array->backing) != step_->fresh.end();
     return all;
   }
 
@@ -47,16 +48,17 @@ inline task::pointer submit_run(const std::shared_ptr<const std::vector<step>>& 
   }
   const task::pointer start = std::make_shared<task>();
   task::pointer end = std::make_shared<task>();
-  end->opener = start;
+  end->members.push_back(start);
+  for (const auto& each : tasks) end->members.push_back(each.first);
 
-  std::vector<scheduler::prerequisite> before{{previous, false}}, within{{start.get(), true}};
-  for (const event& each : events) before.push_back({task_of(each).get(), true});
+  std::vector<scheduler::prerequisite> before{{previous, bond::order}}, within{{start.get(), bond::stated}};
+  for (const event& each : events) before.push_back({task_of(each).get(), bond::stated});
   within.reserve(tasks.size() + 1);
   scheduler& queued = scheduler::instance();
   queued.submit(start, all, before, {});
   for (const auto& [next, uses] : tasks) {
     queued.submit(next, all, std::span(within).first(1), uses);
-    within.push_back({next.get(), true});
+    within.push_back({next.get(), bond::stated});
   }
   queued.submit(end, all, within, {});
   return end;

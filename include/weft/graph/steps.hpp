@@ -68,14 +68,13 @@ struct step {
   }
 };
 
-/// Throws if there is no memory for the transients.
-inline std::vector<step> steps_of(const outline& graph) {
-  std::vector<job> jobs = placed(graph.jobs);
+/// `jobs` are the graph's, on their devices. Throws if there is no memory for the transients.
+inline std::vector<step> steps_of(const outline& graph, std::vector<job> jobs) {
   const std::vector<batch> batches = batches_of(jobs, graph.transients);
   const slots shared(jobs, batches, graph.transients);
   std::vector<array_ref> memory;
   memory.reserve(shared.bytes.size());
-  for (const std::size_t bytes : shared.bytes) memory.push_back(allocate_array(bytes, 1, contents::any));
+  for (const std::size_t bytes : shared.bytes) memory.push_back(allocate_array(bytes, 1));
 
   // The kernels are written first, while each transient still has an address to itself.
   std::vector<step::part> parts;

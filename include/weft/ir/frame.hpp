@@ -21,5 +21,6 @@ struct frame {
   const drain* sink = nullptr;          ///< if set, there are no outputs
   bool in_place = false;                ///< an output is also an input
   std::uint64_t first = 0;              ///< the rows before it are left out; a filter still stores from place 0
+  bool streams = false;  ///< these rows are few, but a part of so many that their stores should bypass the cache
 };
 }  // namespace weft::detail::ir

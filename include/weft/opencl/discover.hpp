@@ -7,6 +7,7 @@
 #include <weft/opencl/lifetime.hpp>
 #include <weft/runtime/driver.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -14,6 +15,25 @@
 #include <vector>
 
 namespace weft::detail::opencl {
+/// PoCL is not asked: once it lists any device, it has threads that a fork loses, and a handler that lets the program's
+/// own divisions by zero go on.
+WEFT_SHARED inline bool may_have_gpu() {
+  static const bool answer = [] {
+    try {
+      std::vector<cl::Platform> platforms;
+      cl::Platform::get(&platforms);
+      return std::any_of(platforms.begin(), platforms.end(), [](const cl::Platform& each) {
+        cl_uint gpus = 0;
+        return each.getInfo<CL_PLATFORM_NAME>() != "Portable Computing Language" && !lifetime::has_ended() &&
+               clGetDeviceIDs(each(), CL_DEVICE_TYPE_GPU, 0, nullptr, &gpus) == CL_SUCCESS && gpus != 0;
+      });
+    } catch (const cl::Error&) {
+      return false;
+    }
+  }();
+  return answer;
+}
+
 /// The usable devices of every platform, GPUs first. A platform that fails does not hide the others.
 inline discovery discover() {
   // Asked first so that a later fork is noticed: PoCL starts its threads as soon as its devices are listed.

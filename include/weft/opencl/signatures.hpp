@@ -96,7 +96,8 @@ inline void measure_types(std::vector<kernel_signature>& kernels, const cl::Devi
       if (answer[1] > 1 && answer[1] <= std::size(number_names))
         unknown[i]->number = static_cast<scalar>(answer[1] - 1);
     }
-  } catch (const error&) {  // NOLINT(bugprone-empty-catch)
+  } catch (const error&) {      // NOLINT(bugprone-empty-catch)
+  } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch)
   }
 }
 }  // namespace weft::detail::opencl

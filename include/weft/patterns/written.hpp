@@ -80,12 +80,15 @@ class written_kernel_fitter {
     barrier();
   }
 
-  /// A launch reads only the flag of the one before it, so all its threads agree.
+  /// A launch reads only what the one before it wrote, so all its threads agree. Nothing of this outlasts the test, to
+  /// take a register from the kernel's loops.
   void follow() {
-    const value flags = into.leaf(opcode::output, scalar::u32, written_.parameters.size() - 2);
+    const value before = into.leaf(opcode::input, scalar::u32, written_.parameters.size() - 3);
+    const value skipped = into.leaf(opcode::output, scalar::u32, written_.parameters.size() - 2);
     const value link = leaf(opcode::given, written_.slots() - 1);
-    own_flag_ = ir::place_in(flags, link + 1);
-    ir::when(ir::fetch(ir::place_in(flags, link)) != 0, [&] { ir::put(own_flag_, into.constant(1U)), leave(); });
+    const value entries = ir::fetch(ir::place_in(before, into.constant(1)));
+    ir::when((entries | ir::fetch(ir::place_in(skipped, link))) != 0,
+             [&] { ir::put(ir::place_in(skipped, link + 1), into.constant(1U)), leave(); });
   }
 
   [[nodiscard]] bool is_spoilable(const ir::instruction& each) const {
@@ -166,7 +169,6 @@ class written_kernel_fitter {
     if (ir::is_constant(holds) && definition(holds).immediate != 0) return;
     const auto report = [&] {
       into.emit(opcode::report, scalar::boolean, thread_, ir::convert(scalar::u64, index), {}, cause);
-      if (own_flag_.owner != nullptr) ir::put(own_flag_, into.constant(1U));
     };
     if (!faulted_) return ir::when(!holds, [&] { report(), leave(); });
     ir::when(!(holds | faulted_->get()), [&] {
@@ -203,14 +205,14 @@ class written_kernel_fitter {
   std::vector<ir::id> open_;
   ir::id first_require_ = 0;
   value thread_;
-  value own_flag_;                           ///< tells the next launch of a chain to do nothing
   std::optional<ir::variable> faulted_;      ///< if a thread that faults must go on
   std::optional<ir::variable> all_faulted_;  ///< a check failed that is the same for the whole group
   std::optional<ir::variable> phase_;        ///< the collectives that it has passed
   value first_fault_;                        ///< in shared memory: the phase of the group's first fault
 };
 
-/// The last two parameters of a kernel that is `linked` are the flags of its chain, and its place in that.
+/// A kernel that is `linked` does nothing after a fault in its chain. Its last parameters are the faults of the launch
+/// before, a flag for each launch of whether the one before that was skipped, and its own place among those.
 inline ir::kernel fit(const ir::written_kernel& written, std::string name, const machine& target, bool sliced = false,
                       bool linked = false) {
   const bool emulates = target.warp_size != ir::sub_group_size && ir::uses_sub_groups(written.code);

@@ -60,10 +60,10 @@ class source_launch : public hand_written_program {
  private:
   static void run(const bound_launch& bound) {
     const auto& self = static_cast<const source_launch&>(*bound.work.what);
-    if (!has_parameters(bound.work)) return self.execute(bound.work);
+    if (!has_parameters(bound.work)) return self.execute(bound.work, bound.place);
     launch now = bound.work;
     read_parameters(now);
-    self.execute(now);
+    self.execute(now, bound.place);
   }
 
   [[nodiscard]] ir::extents required_group(const ir::extents& asked) const {
@@ -94,8 +94,9 @@ class source_launch : public hand_written_program {
     }
   }
 
-  void execute(const launch& work) const {
+  void execute(const launch& work, placement place) const {
     await_pending(work);
+    const traced_call traced(source.name, place);
     if (work.is_empty()) return;
     const ieee_mode mode;
     launch_shape shape = shape_of(work);

@@ -69,7 +69,7 @@ class event {
  private:
   friend const task::pointer& task_of(const event& handle) { return handle.task_; }
 
-  [[nodiscard]] task& start() const { return task_->opener != nullptr ? *task_->opener : *task_; }
+  [[nodiscard]] task& start() const { return task_->members.empty() ? *task_ : *task_->members[0]; }
 
   template <class Function>
   static void add(task* owner, std::vector<detail::callback<void()>> task::* list, task::stage passed,

@@ -52,7 +52,7 @@ class hazards {
   };
 
   static bool has_spoiled(const task& writer, bool is_range) {
-    return writer.has_news() && !(is_range && writer.failed->is_abandoned);
+    return writer.failed != nullptr && writer.failed->is_news() && !(is_range && writer.failed->is_abandoned);
   }
 
   static bool is_idle(const range& each) {

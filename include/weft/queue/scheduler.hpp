@@ -17,7 +17,7 @@ class WEFT_SHARED scheduler {
  public:
   struct prerequisite {
     task* before;  ///< may be null
-    bool passes_failure;
+    bond why;
   };
 
   /// Never destroyed, so that a queue can be a global.
@@ -31,50 +31,48 @@ class WEFT_SHARED scheduler {
     const held_lock lock = locked();
     crew_->prepare(next->where);
     list.add(next, stage::done);
-    next->number = ++last_number_;
+    next->number = ++last_task_number;
     next->submitter = current != nullptr ? current->number : 0;
     ++unsettled_work;
     try {
       for (const auto& each : prerequisites)
         if (const prerequisite given = prerequisite_of(each); given.before != nullptr)
-          task::follow(next, alive(*given.before), given.passes_failure);
+          task::follow(next, alive(*given.before), given.why);
       for (const use& each : uses)
         hazards_.each_conflict(*each.array, each.writes, [&](const task::pointer& before, bool spoils) {
-          task::follow(next, alive(*before), spoils && !each.replaces);
+          task::follow(next, alive(*before), spoils && !each.replaces ? bond::contents : bond::order);
         });
       for (const use& each : uses) hazards_.note(next, each);
     } catch (const std::bad_alloc&) {
-      next->inherit(failure_of(*next, std::current_exception()));
+      next->fail_with(failure::of(std::current_exception(), next->number));
     }
     if (next->blockers == 0) crew_->push(next, next->where), crew_->call();
   }
 
-  /// Returns at once in a callback for the task's completion.
-  void wait(task& awaited) {
-    if (awaited.has_reached(stage::done) || (&awaited == current && awaited.has_reached(stage::finished))) return;
-    if (&awaited == current) fail("queued work cannot wait for itself");
-    wait(awaited, stage::done);
-  }
-
-  /// Waits, and throws its failure.
+  /// Waits, and throws its failure. In a callback for the task's completion it does not wait.
   void join(task& awaited) {
-    wait(awaited);
-    if (awaited.failed != nullptr) awaited.failed->report();
+    if (&awaited != current) wait(awaited, stage::done);
+    else if (!awaited.has_reached(stage::finished)) fail("queued work cannot wait for itself");
+    if (awaited.outcome() == nullptr) return;
+    for (const task::pointer& each : awaited.members)
+      if (each->failed != nullptr) each->failed->settle();
+    awaited.outcome()->report();
   }
 
-  /// Waits for those in the list now, and throws the first failure that nobody has been told of.
+  /// Waits for those in the list now, and throws the first failure that nobody has been told of. A callback does not
+  /// wait for other callbacks, which may be doing the same.
   void join(const task_list& list) {
-    std::vector<task::pointer> all;
-    {
-      const held_lock lock = locked();
-      all = list.all();
-    }
-    if (const std::shared_ptr<failure> first = await_all(all, [](failure& /*each*/) {})) first->report();
+    const bool is_callback = current != nullptr && current->has_reached(stage::finished);
+    const held_lock lock = await_all(list, last_task_number, is_callback ? stage::finished : stage::done);
+    for (const task::pointer& each : list.all())
+      if (each->has_reached(stage::finished) && each->has_news()) each->outcome()->report();
   }
 
-  /// Waits for a list that nothing can add to any more.
+  /// Waits for the list, and for what its callbacks add to it.
   void abandon(const task_list& list) noexcept {
-    await_all(list.all(), [](failure& each) { each.is_abandoned = true; });
+    const held_lock lock = await_all(list, UINT64_MAX, stage::done);
+    for (const task::pointer& each : list.all())
+      if (each->failed != nullptr) each->failed->is_abandoned = true;
   }
 
   /// Adds to one of the lists of a task that has not `passed` that stage, and tells whether it had not.
@@ -91,17 +89,20 @@ class WEFT_SHARED scheduler {
   static inline constinit thread_local venue place;              ///< where it has a place for that
 
   scheduler() {
+    failure::spare();
     pending_work_waiter = [](std::span<const array_ref> arrays, bool writes) {
-      // A plan's or a copy's arrays have been waited for.
-      if (unsettled_work == 0 || (current != nullptr && current->is_in_run && place.what != venue::host)) return;
-      for (const array_ref& each : arrays) instance().await(each, writes);
+      // A plan's or a copy's arrays have been waited for. A host range is the caller's to keep untouched: it may be in
+      // a thread that a host job has lent it to, or be a new one at an old address.
+      if (unsettled_work == 0 || shift::is_in_plan) return;
+      for (const array_ref& each : arrays)
+        if (each.backing != nullptr) instance().await(each, writes);
     };
     around_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); });
     on_fork_in_child([] { instance().start_afresh(); });
   }
 
   static prerequisite prerequisite_of(prerequisite given) { return given; }
-  static prerequisite prerequisite_of(const auto& event) { return {task_of(event).get(), true}; }
+  static prerequisite prerequisite_of(const auto& event) { return {task_of(event).get(), bond::stated}; }
 
   /// It is held for far less time than a sleep would take.
   held_lock locked() {
@@ -119,7 +120,7 @@ class WEFT_SHARED scheduler {
   void start_afresh() {
     crew_ = new crew(work);
     changed_ = new std::condition_variable;
-    last_of_parent_ = last_number_;
+    last_of_parent_ = last_task_number;
   }
 
   task& alive(task& any) {
@@ -149,15 +150,18 @@ class WEFT_SHARED scheduler {
     if (current != nullptr) crew_->enter(place);
   }
 
-  /// From the last, which is mostly the only one to sleep for. Gives the first failure that is news.
-  std::shared_ptr<failure> await_all(std::span<const task::pointer> all, const auto& visit_news) {
-    std::shared_ptr<failure> first;
-    for (auto each = all.rbegin(); each != all.rend(); ++each) {
-      if (each->get() == current) continue;
-      if (!(*each)->has_reached(stage::done)) wait(**each, stage::done);
-      if ((*each)->has_news()) visit_news(*(first = (*each)->failed));
+  /// From the newest, which is mostly the only one to sleep for. The list may change whenever the lock is free.
+  held_lock await_all(const task_list& list, std::uint64_t last, stage wanted) {
+    const auto is_pending = [&](const task::pointer& each) {
+      return each->number <= last && each.get() != current && !each->has_reached(wanted);
+    };
+    for (held_lock lock = locked();; relock(lock)) {
+      const auto found = std::find_if(list.all().rbegin(), list.all().rend(), is_pending);
+      if (found == list.all().rend()) return lock;
+      const task::pointer awaited = *found;
+      lock.unlock();
+      wait(*awaited, wanted);
     }
-    return first;
   }
 
   /// A host job does not wait for what others submitted after it, which may be waiting for it.
@@ -167,15 +171,14 @@ class WEFT_SHARED scheduler {
       const held_lock lock = locked();
       const bool is_job = current != nullptr && current->may_hold_up_others && !current->has_reached(stage::finished);
       hazards_.each_conflict(array, writes, [&](const task::pointer& other, bool spoils) {
-        if ((spoils || !other->has_reached(stage::finished)) &&
-            (!is_job || other->number < current->number || other->submitter == current->number))
+        if (other->has_reached(stage::finished) && !spoils) return;
+        if (!is_job || other->number < current->number || other->submitter == current->number)
           conflicts.emplace_back(other, spoils);
       });
     }
     for (const auto& [other, spoils] : conflicts) wait(*other, stage::finished);
-    const held_lock lock = locked();
     for (const auto& [other, spoils] : conflicts)
-      if (spoils && other->has_news()) other->failed->report();
+      if (spoils && other->failed != nullptr && other->failed->is_news()) other->failed->report();
   }
 
   static void work() {
@@ -199,14 +202,14 @@ class WEFT_SHARED scheduler {
     std::size_t completed = 0;
     std::exception_ptr thrown = own.run(completed);
     relock(lock);
-    if (thrown) own.tasks[completed]->inherit(failure_of(*own.tasks[completed], std::move(thrown)));
+    if (thrown) own.tasks[completed]->fail_with(failure::of(std::move(thrown), own.tasks[completed]->number));
     for (const task::pointer& each : own.tasks) finish(each);
     own.tasks.clear();
   }
 
   void finish(const task::pointer& ended) {
-    for (const auto& [after, passes_failure] : std::exchange(ended->successors, {})) {
-      if (passes_failure) after->inherit(ended->failed);
+    for (const auto& [after, why] : std::exchange(ended->successors, {})) {
+      after->inherit(*ended, why);
       if (--after->blockers == 0 && !after->has_reached(stage::running)) crew_->push(after, after->where);
     }
     const bool has_callbacks = !ended->on_complete.empty();
@@ -216,7 +219,6 @@ class WEFT_SHARED scheduler {
     advance(*ended, has_callbacks ? stage::finished : stage::done);
   }
 
-  /// What a callback throws reaches whoever waits, but not the work that has followed the task.
   void call_back(const task::pointer& ended, held_lock& lock) {
     std::exception_ptr thrown;
     while (!ended->on_complete.empty()) {
@@ -225,7 +227,7 @@ class WEFT_SHARED scheduler {
       if (std::exception_ptr first = shift::call_each(callbacks); !thrown) thrown = std::move(first);
       relock(lock);
     }
-    if (thrown && ended->failed == nullptr) ended->failed = failure_of(*ended, std::move(thrown));
+    if (thrown) ended->complaint = failure::of(std::move(thrown), ended->number);
     advance(*ended, stage::done);
   }
 
@@ -234,33 +236,17 @@ class WEFT_SHARED scheduler {
     if (ended.has_sleepers) changed_->notify_all();
     if (next != stage::done) return;
     for (task::pointer& each : std::exchange(ended.resumers, {})) {
-      each->number = ++last_number_;
+      each->number = ++last_task_number;
       ++unsettled_work;
       crew_->push(std::move(each), {});
     }
-  }
-
-  std::shared_ptr<failure> failure_of(const task& origin, std::exception_ptr cause) const noexcept {
-    try {
-      return std::make_shared<failure>(std::move(cause), origin.number);
-    } catch (const std::bad_alloc&) {
-      return out_of_memory_;
-    }
-  }
-
-  static std::shared_ptr<failure> spare_failure() {
-    auto made = std::make_shared<failure>(
-        std::make_exception_ptr(error("weft: out of memory on the host, for queued work")), 0);
-    made->settle();
-    return made;
   }
 
   std::mutex mutex_;
   crew* crew_ = new crew(work);
   std::condition_variable* changed_ = new std::condition_variable;
   hazards hazards_;
-  std::uint64_t last_number_ = 0, last_of_parent_ = 0;
+  std::uint64_t last_of_parent_ = 0;
   std::atomic<std::uint64_t> finishes_ = 0;
-  const std::shared_ptr<failure> out_of_memory_ = spare_failure();
 };
 }  // namespace weft::detail

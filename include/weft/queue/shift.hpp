@@ -9,9 +9,11 @@
 #include <vector>
 
 namespace weft::detail {
-class shift {
+class WEFT_SHARED shift {
  public:
   shift() { tasks.reserve(chain::most_links); }
+
+  static inline constinit thread_local bool is_in_plan = false;  ///< or in a copy, as opposed to the user's own code
 
   std::vector<task::pointer> tasks;
 
@@ -23,8 +25,8 @@ class shift {
       task& last = *tasks.emplace_back(std::move(next));
       last.now = task::stage::running;
       if (last.link == nullptr || is_failed_ || tasks.size() == chain::most_links) break;
-      for (const auto& [after, passes_failure] : last.successors)
-        if (++after->blockers_in_chain == after->blockers && passes_failure && next == nullptr &&
+      for (const auto& [after, why] : last.successors)
+        if (++after->blockers_in_chain == after->blockers && why != bond::order && next == nullptr &&
             after->link != nullptr && after->where == last.where && after->failed == nullptr && after->on_start.empty())
           next = after;
     }
@@ -37,7 +39,7 @@ class shift {
     task& first = *tasks[0];
     std::exception_ptr thrown = call_each(openings_);
     chain links;
-    first.is_in_run = true;
+    is_in_plan = timeline::is_in_work = first.where.what != venue::host;
     first.started = monotonic_nanoseconds();
     try {
       for (std::size_t i = 0; tasks.size() > 1 && i < tasks.size(); ++i) links.links.push_back(tasks[i]->link);
@@ -45,7 +47,7 @@ class shift {
     } catch (...) {
       thrown = std::current_exception();
     }
-    first.is_in_run = false;
+    is_in_plan = timeline::is_in_work = false;
     // The host sees only the ends of a chain.
     const std::uint64_t start = first.started, length = monotonic_nanoseconds() - start;
     completed = thrown ? links.completed : tasks.size();

@@ -3,12 +3,12 @@
 
 #include <weft/core/array.hpp>
 #include <weft/core/callback.hpp>
+#include <weft/queue/failure.hpp>
 #include <weft/runtime/driver.hpp>
 
+#include <algorithm>
 #include <atomic>
-#include <exception>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -16,34 +16,9 @@ namespace weft::detail {
 class accelerator;
 struct launch;
 
-/// The tasks that have not finished, and the failures that nobody has been told of. With none, nothing needs the lock.
-WEFT_SHARED inline constinit std::atomic<std::size_t> unsettled_work = 0;
-
-/// What one task threw. Those that depend on it share this.
-class failure {
- public:
-  failure(std::exception_ptr cause, std::uint64_t task) : origin(task), cause_(std::move(cause)) { ++unsettled_work; }
-  failure(const failure&) = delete;
-  failure& operator=(const failure&) = delete;
-  ~failure() { settle(); }
-
-  const std::uint64_t origin;
-  std::atomic<bool> is_abandoned = false;  ///< by its queue, so the host ranges that it spoiled may be gone
-
-  [[nodiscard]] bool is_reported() const { return is_reported_; }
-  [[noreturn]] void report() {
-    settle();
-    std::rethrow_exception(cause_);
-  }
-
-  void settle() {
-    if (!is_reported_.exchange(true)) --unsettled_work;
-  }
-
- private:
-  std::exception_ptr cause_;
-  std::atomic<bool> is_reported_ = false;
-};
+/// Why one task waits for another. It fails with it if the user has `stated` that, or if it needs the `contents` that
+/// the other writes and was submitted before anyone knew.
+enum class bond : std::uint8_t { order, contents, stated };
 
 /// What a task does with an array.
 struct use {
@@ -80,17 +55,17 @@ class WEFT_SHARED task {
   venue where;
   const launch* link = nullptr;  ///< all that `run` does, if a chain can do that instead
   bool may_hold_up_others = true;
-  pointer opener;  ///< for the end of a graph's run, the start of it
+  std::vector<pointer> members;  ///< for the end of a graph's run, its start and then its steps
 
   // Its thread sets these before it has finished.
-  bool is_in_run = false;
   std::uint64_t started = 0, ended = 0;
   std::unique_ptr<stopwatch> watch;
 
-  // The scheduler's lock guards the rest. `failed` does not change once the task is done.
+  // The scheduler's lock guards the rest. `failed` is settled once the task has finished, and `complaint` once it is
+  // done.
   struct edge {
     pointer target;
-    bool passes_failure;
+    bond why;
   };
 
   std::atomic<stage> now = stage::waiting;
@@ -100,28 +75,38 @@ class WEFT_SHARED task {
   unsigned blockers_in_chain = 0;
   bool has_sleepers = false;
   std::vector<edge> successors;
-  std::shared_ptr<failure> failed;
+  failure::pointer failed;
+  failure::pointer complaint;  ///< from a callback for its completion, which other work does not share
   std::vector<callback<void()>> on_start, on_complete;
   std::vector<pointer> resumers;  ///< these run once it is done
   pointer next_ready;
 
   [[nodiscard]] bool has_reached(stage wanted) const { return now.load(std::memory_order_acquire) >= wanted; }
-  [[nodiscard]] bool has_news() const { return failed != nullptr && !failed->is_reported(); }
+
+  /// What a wait for it throws.
+  [[nodiscard]] failure* outcome() const { return (failed != nullptr ? failed : complaint).get(); }
+  [[nodiscard]] bool has_news() const { return outcome() != nullptr && outcome()->is_news(); }
 
   /// Of several causes, the one that was submitted first is kept, so that it is the same on every run.
-  void inherit(const std::shared_ptr<failure>& cause) {
-    if (cause != nullptr && (failed == nullptr || cause->origin < failed->origin)) failed = cause;
+  void fail_with(const failure::pointer& cause) {
+    if (failed == nullptr || cause->origin < failed->origin) failed = cause;
   }
 
-  /// Makes this wait for `before`, and fail with it if `passes_failure`.
-  static void follow(const pointer& self, task& before, bool passes_failure) {
+  /// A failure that was known already is news again, since this work is lost too.
+  void inherit(const task& before, bond why) {
+    if (before.failed == nullptr || why == bond::order) return;
+    if (!before.failed->was_known_to(number)) fail_with(before.failed);
+    else if (why == bond::stated) fail_with(failure::of(before.failed->cause, number));
+  }
+
+  static void follow(const pointer& self, task& before, bond why) {
     if (&before == self.get()) return;
     if (before.has_reached(stage::finished)) {
-      if (passes_failure) self->inherit(before.failed);
+      self->inherit(before, why);
     } else if (!before.successors.empty() && before.successors.back().target == self) {
-      before.successors.back().passes_failure |= passes_failure;
+      before.successors.back().why = std::max(before.successors.back().why, why);
     } else {
-      before.successors.push_back({self, passes_failure});
+      before.successors.push_back({self, why});
       ++self->blockers;
     }
   }

@@ -25,11 +25,12 @@ WEFT_SHARED inline const roster& open_backend(backend_slot& slot) {
 }
 
 /// Touches no driver: `discover` runs when the back end's devices are first asked for.
-inline void add_backend(std::string_view name, discovery (*discover)()) {
+inline void add_backend(std::string_view name, discovery (*discover)(), bool (*may_have_gpu)() = nullptr) {
   joined_chooser = &the_chooser;
   for (backend_slot& slot : backends) {
     if (slot.name != name || slot.open != nullptr) continue;
     slot.discover = discover;
+    slot.may_have_gpu = may_have_gpu;
     slot.open = open_backend;
   }
 }

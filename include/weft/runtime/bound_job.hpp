@@ -145,6 +145,7 @@ inline void execute_settled(const bound_job& work, bits* results) {
 
 /// Runs all the passes of a job that stores nothing, for a caller that holds an `ieee_mode`.
 WEFT_OUTLINE inline void execute(const bound_job& work, bits* results) {
+  const traced_call traced(work.what->name, work.place);
   if (!work.place.is_open()) return execute_settled(work, results);
   run_settled(work, {}, false, [=](const bound_job& placed) { execute_settled(placed, results); });
 }
@@ -212,6 +213,7 @@ WEFT_OUTLINE inline std::uint64_t store_settled(bound_job work, destination& out
 WEFT_OUTLINE inline std::uint64_t store(bound_job work, destination& output) {
   const bool in_place = check_overlaps(work.view(&output), work.stages.moves_rows);
   await_pending(output.arrays, true);
+  const traced_call traced(work.what->name, work.place);
   return run_settled(std::move(work), output.arrays, in_place,
                      [&](bound_job placed) { return store_settled(std::move(placed), output); });
 }

@@ -131,9 +131,12 @@ class device {
     each_pool([=](detail::memory_pool& pool) { pool.set_limit(bytes); });
   }
 
-  /// Gives the pool's idle memory back to the device.
+  /// Gives the pool's idle memory back to the device, and unpins what transfers went through.
   void trim() const {
     each_pool([](detail::memory_pool& pool) { pool.trim(); });
+    if (accelerator_ == nullptr) return;
+    for (detail::accelerator* const each : accelerator_->members())
+      if (each != nullptr) each->own_driver()->pinned.trim();
   }
 
   friend bool operator==(device, device) = default;

@@ -102,7 +102,8 @@ class WEFT_SHARED device_chooser final : public chooser {
   static std::vector<accelerator*> listed() {
     for (backend_slot& slot : backends) {
       try {
-        roster_of(slot);
+        if (const auto may_have_gpu = slot.may_have_gpu.load(); may_have_gpu == nullptr || may_have_gpu())
+          roster_of(slot);
       } catch (const error&) {  // NOLINT(bugprone-empty-catch)
       }
     }

@@ -97,21 +97,28 @@ inline std::optional<elementwise> as_elementwise(const bound_job& work) {
   return found;
 }
 
-/// Runs `count` rows from `first`. Each operand's element 0 is, or would be, at its place in `addresses`.
-inline void run_on_cpu(const elementwise& work, std::uint32_t first, std::uint32_t count, void* const* addresses) {
+/// Runs `count` rows from `first`. Each operand's element 0 is, or would be, at its place in `addresses`. If it
+/// `streams`, it replaces all that it writes, and its stores may bypass the cache.
+inline void run_on_cpu(const elementwise& work, std::uint32_t first, std::uint32_t count, void* const* addresses,
+                       bool streams = false) {
   if (const launch* const kernel = work.kernel) {
     ir::launch_frame frame{kernel->grid, kernel->group, kernel->scalars.data(), addresses,
                            kernel->what->source.attachments.data()};
     frame.first = first;
     frame.count = count;
+    frame.only_replaces = streams;
+    for (std::size_t i = work.operands.size(); streams && i-- > 0;)
+      if (work.operands[i].written)
+        frame.replaced = addresses[i], frame.replaced_size = work.operands[i].array->element_size;
     kernel->what->run(frame);
     return;
   }
   const bound_job& job = *work.pipeline;
   const ieee_mode mode;
   bits results[ir::most_results];
-  job.what->run({first + count, job.scalars.data(), addresses, addresses + job.arrays.size(), nullptr, true, first},
-                results);
+  job.what->run(
+      {first + count, job.scalars.data(), addresses, addresses + job.arrays.size(), nullptr, true, first, streams},
+      results);
 }
 
 /// Where an operand is on the host. Element 0 of an empty one can be read.

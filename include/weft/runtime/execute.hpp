@@ -3,7 +3,7 @@
 
 #include <weft/runtime/host_frame.hpp>
 #include <weft/runtime/pending.hpp>
-#include <weft/runtime/placement.hpp>
+#include <weft/runtime/traced_call.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -32,6 +32,8 @@ WEFT_OUTLINE inline std::optional<std::uint64_t> run_elsewhere(const job& work, 
   if (chosen == nullptr) return std::nullopt;
   try {
     return chosen->run(work, results);
+  } catch (const no_room&) {
+    return std::nullopt;
   } catch (const error&) {
     if (in_place) throw;
     return std::nullopt;
@@ -41,6 +43,7 @@ WEFT_OUTLINE inline std::optional<std::uint64_t> run_elsewhere(const job& work, 
 /// Runs a job that stores nothing, for a caller that holds an `ieee_mode`.
 WEFT_OUTLINE inline void execute(const job& work, placement place, bits* results) {
   await_pending(work.arrays, false);
+  const traced_call traced(work.what.name, place);
   accelerator* const target = place.target_accelerator();
   if (stays_on_cpu(work, target) || !run_elsewhere(work, *target, false, results))
     work.what.run(host_frame(work), results);
@@ -100,6 +103,7 @@ inline std::uint64_t store_on_cpu(const job& work, bool in_place, bits* results)
 WEFT_OUTLINE inline std::uint64_t store(const job& work, placement place) {
   await_pending(work.arrays, false);
   await_pending(work.output->arrays, true);
+  const traced_call traced(work.what.name, place);
   accelerator* const target = place.target_accelerator();
   const bool in_place = check_overlaps(work);
   const ieee_mode mode;

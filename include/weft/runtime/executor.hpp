@@ -90,9 +90,12 @@ class executor final : public accelerator {
     }
     const std::lock_guard lock(mutex_);
     if (!scratch_)
-      scratch_ =
-          device_->memory.take(patterns::most_groups(target_, facts().compute_units) * ir::most_results * sizeof(bits));
-    if (work.first == 0 && footprint(*device_, touches_of(work)).fits) return run_whole(work, false, results);
+      scratch_ = device_->memory.take(
+          patterns::most_groups(target_, facts().compute_units) * ir::most_results * sizeof(bits), variety::lasting);
+    try {
+      if (work.first == 0 && footprint(*device_, touches_of(work)).fits) return run_whole(work, false, results);
+    } catch (const no_room&) {  // NOLINT(bugprone-empty-catch): others hold some of the device, and chunks may yet fit
+    }
     return stream(name_, *device_, work, [this](const job& chunk, bits* own) { return run_whole(chunk, true, own); })
         .run(results);
   }

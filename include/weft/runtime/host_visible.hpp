@@ -25,7 +25,8 @@ inline std::size_t bytes_for(std::size_t count, unsigned element_size) {
 }
 
 WEFT_OUTLINE inline array_ref host_visible_array(device target, std::size_t count, unsigned element_size) {
-  if (device_access::accelerator_of(target) == nullptr) return allocate_array(count, element_size);
+  if (const accelerator* const given = device_access::accelerator_of(target); given == nullptr || given == &automatic)
+    return allocate_array(count, element_size);
   driver& own = driver_of(target, "a host-visible buffer");
   if (!own.facts().capabilities.host_visible_memory)
     fail(target.name(), " (", own.facts().description, ") has no host-visible memory; use an ordinary buffer");

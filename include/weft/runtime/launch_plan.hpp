@@ -54,8 +54,7 @@ inline std::string explanation(const bound_launch& bound) {
   const ir::written_kernel& kernel = work.what->source;
   std::string text =
       concat(signature_of(kernel), " over ", to_text(work.grid), " threads",
-             work.group[0] != 0 ? " in groups of " + to_text(work.group) : "", " on ", bound.place.target().name(),
-             bound.place.is_given() ? ", as placed" : ", the default device",
+             work.group[0] != 0 ? " in groups of " + to_text(work.group) : "", " on ", whereabouts(work, bound.place),
              kernel.mode == ir::precision::fast ? ", with fast_math" : "", "\n");
   for (std::size_t i = 0; i < work.arrays.size(); ++i) {
     if (!kernel.parameters[i].is_array()) continue;

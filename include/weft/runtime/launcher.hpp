@@ -55,7 +55,7 @@ class launcher {
     if (ready.commands.empty()) return {};
     for (const command& each : ready.commands) device_.launch(*each.kernel, each.shape, each.arguments);
     ready.arrays.back().mark_buffers();
-    const ir::thread_fault fault = ready.may_fault ? lowest_fault() : ir::thread_fault{};
+    const ir::thread_fault fault = ready.may_fault ? lowest_fault(0) : ir::thread_fault{};
     has_entries_ = fault.happened();
     if (!fault.happened()) ready.arrays.back().deliver();
     if (!ready.may_fault) device_.wait(lane::main);
@@ -73,16 +73,31 @@ class launcher {
     }
     if (!ready.commands.empty() && work.recording != nullptr) device_.replay(ready.commands, *work.recording);
 
-    std::uint32_t flags[chain::most_links + 1] = {};
-    if (ready.may_fault) download(device_, flags, *flags_, 0, sizeof(flags));
-    else device_.wait(lane::main);
-    work.completed = static_cast<std::size_t>(std::find(flags + 1, flags + 1 + given, 1U) - (flags + 1));
-    if (work.completed < given) fail(describe_fault(*work.links[work.completed], lowest_fault()));
+    // Neighbours report to different areas, so a fault is in that of the last link that was not skipped.
+    auto& [skipped, entries] = verdict_ = {};
+    if (ready.may_fault) {
+      device_.start_copy(copy_end::on_host(skipped), {skipped_.get()}, sizeof(skipped), lane::main);
+      for (std::size_t area = 0; area < 2; ++area)
+        device_.start_copy(copy_end::on_host(&entries[area]), {faults_[area].get(), word}, word, lane::main);
+    }
+    device_.wait(lane::main);
+    work.completed = given;
+    if ((entries[0] | entries[1]) != 0) {
+      work.completed = static_cast<std::size_t>(std::find(skipped + 2, skipped + 1 + given, 1U) - (skipped + 2));
+      fail(describe_fault(*work.links[work.completed], lowest_fault(work.completed % 2)));
+    }
     if (given != 0) has_entries_ = false;
     if (refusal) std::rethrow_exception(refusal);
   }
 
  private:
+  static constexpr std::size_t word = sizeof(std::uint32_t);
+
+  /// Not on the stack, since a copy to it may still be under way when an error leaves.
+  struct verdict {
+    std::uint32_t skipped[chain::most_links + 1], entries[2];
+  };
+
   struct built {
     std::vector<ir::device_parameter> parameters;
     std::vector<unsigned> slot_sizes;
@@ -98,7 +113,7 @@ class launcher {
     bool may_fault = false;
   };
 
-  /// The links before the first that can fault need no flags.
+  /// The links before the first that can fault need no test.
   void give(prepared& ready, chain& work, std::size_t link) {
     const launch& next = *work.links[link];
     const bool is_linked = ready.may_fault || build(*next.what, false, false).may_fault;
@@ -131,7 +146,7 @@ class launcher {
       if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true, link.has_value());
     }
     if (ready.arrays.empty()) clear_faults();
-    launch_residence& arrays = ready.arrays.emplace_back(device_, work, *faults_, ready.may_fault);
+    launch_residence& arrays = ready.arrays.emplace_back(device_, work, *faults_[0], ready.may_fault);
     std::vector<command> made;
     ir::extents first{};
     for (first[2] = 0; first[2] < groups[2]; first[2] += shape.groups[2])
@@ -146,15 +161,16 @@ class launcher {
   }
 
   void clear_faults() {
-    constexpr std::size_t word = sizeof(std::uint32_t), flag_bytes = (chain::most_links + 1) * word;
-    if (!faults_) {
-      flags_ = device_.memory.take(flag_bytes);
-      faults_ = device_.memory.take((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) * word);
+    if (!skipped_) {
+      for (memory_pool::lease& each : faults_)
+        each = device_.memory.take((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) * word,
+                                   variety::lasting);
+      skipped_ = device_.memory.take(sizeof(verdict::skipped), variety::lasting);
       has_entries_ = true;
     }
     if (!std::exchange(has_entries_, true)) return;
-    device_.clear(*faults_, ir::fault_header_words * word);
-    device_.clear(*flags_, flag_bytes);
+    for (const memory_pool::lease& each : faults_) device_.clear(*each, ir::fault_header_words * word);
+    device_.clear(*skipped_, sizeof(verdict::skipped));
   }
 
   [[nodiscard]] ir::kernel fit(const ir::written_kernel& written, bool sliced, bool linked) const {
@@ -170,8 +186,9 @@ class launcher {
     ir::written_kernel written = what.source;
     std::vector<ir::parameter> parameters(written.parameters.begin(), written.parameters.end());
     if (linked) {
-      parameters.push_back({ir::role::inout, &described<std::uint32_t>::type, 1, written.slots(), 1});
-      parameters.push_back({ir::role::arg, &described<std::int32_t>::type, 1, written.slots() + 1, 1});
+      parameters.push_back({ir::role::in, &described<std::uint32_t>::type, 1, written.slots(), 1});
+      parameters.push_back({ir::role::inout, &described<std::uint32_t>::type, 1, written.slots() + 1, 1});
+      parameters.push_back({ir::role::arg, &described<std::int32_t>::type, 1, written.slots() + 2, 1});
     }
     written.parameters = parameters;
     const ir::kernel kernel = fit(written, sliced, linked);
@@ -197,25 +214,27 @@ class launcher {
   std::vector<kernel_argument> arguments(const built& kernel, const launch& work, launch_residence& arrays,
                                          const ir::extents& first, std::size_t link) const {
     std::vector<bits> slots = work.scalars;
-    slots.resize(kernel.slot_sizes.size(), link);  // the size of the flags is never read
+    slots.resize(kernel.slot_sizes.size(), link);  // the sizes of a chain's arrays are never read
     std::vector<kernel_argument> all;
     all.reserve(kernel.parameters.size());
     for (const auto [what, which] : kernel.parameters) {
       using enum ir::device_parameter::kind;
-      if (what == array) all.push_back({which < work.arrays.size() ? &arrays.array(which) : flags_.get()});
+      if (what == array && which < work.arrays.size()) all.push_back({&arrays.array(which)});
+      else if (what == array) all.push_back({(which == work.arrays.size() ? faults_[(link + 1) % 2] : skipped_).get()});
       else if (what == slot) all.push_back({nullptr, slots[which], kernel.slot_sizes[which]});
       else if (what == all_slots) all.push_back({&arrays.copy_of(slots)});
-      else if (what == faults) all.push_back({faults_.get()});
+      else if (what == faults) all.push_back({faults_[link % 2].get()});
       else all.push_back({nullptr, (what == grid_size ? work.grid : first)[which], sizeof(std::int32_t)});
     }
     return all;
   }
 
-  ir::thread_fault lowest_fault() {
+  ir::thread_fault lowest_fault(std::size_t area) {
     std::uint32_t header[ir::fault_header_words] = {};
-    download(device_, header, *faults_, 0, sizeof(header));
+    download(device_, header, *faults_[area], 0, sizeof(header));
     std::vector<std::uint32_t> words(std::size_t{std::min(header[1], ir::most_fault_entries)} * ir::fault_entry_words);
-    if (!words.empty()) download(device_, words.data(), *faults_, sizeof(header), words.size() * sizeof(words[0]));
+    if (!words.empty())
+      download(device_, words.data(), *faults_[area], sizeof(header), words.size() * sizeof(words[0]));
     ir::thread_fault lowest;
     for (std::size_t i = 0; i < words.size(); i += ir::fault_entry_words)
       if (const bits thread = bits{words[i + 1]} << 32 | words[i]; thread < lowest.thread)
@@ -227,7 +246,8 @@ class launcher {
   driver& device_;
   patterns::machine target_;
   std::map<std::uint64_t, built> built_;
-  memory_pool::lease faults_, flags_;
-  bool has_entries_ = false;  ///< or may have, in either
+  memory_pool::lease faults_[2], skipped_;
+  verdict verdict_{};
+  bool has_entries_ = false;  ///< or may have, in any of those
 };
 }  // namespace weft::detail

@@ -5,6 +5,7 @@
 #include <weft/runtime/pending.hpp>
 #include <weft/runtime/placement.hpp>
 #include <weft/runtime/storage.hpp>
+#include <weft/runtime/traced_call.hpp>
 
 #include <algorithm>
 #include <string>
@@ -80,8 +81,17 @@ inline std::string whereabouts(const launch& work, placement place) {
 
 WEFT_OUTLINE inline void execute(const launch& work, placement place) {
   await_pending(work);
-  accelerator* const target = decided(work, place, false).target_accelerator();
-  const ir::thread_fault fault = target != nullptr ? target->run(work) : launch_on_cpu(work);
+  const bool is_automatic = place.form() == device_form::automatic;
+  place = decided(work, place, false);
+  const traced_call traced(work.what->source.name, place);
+  accelerator* const target = place.target_accelerator();
+  ir::thread_fault fault;
+  try {
+    fault = target != nullptr ? target->run(work) : launch_on_cpu(work);
+  } catch (const no_room&) {
+    if (!is_automatic || target == nullptr) throw;
+    fault = launch_on_cpu(work);
+  }
   if (fault.happened()) fail(describe_fault(work, fault));
 }
 }  // namespace weft::detail

@@ -58,7 +58,9 @@ struct forecast {
 class passes {
  public:
   explicit passes(placement target) : place(target) {
-    if (accelerator* const found = target.target_accelerator()) device_ = &found->query_operators();
+    // A set runs only work with no operators.
+    if (accelerator* const found = target.target_accelerator(); target.form() == device_form::one)
+      device_ = &found->query_operators();
   }
 
   /// `device` is given each operator too, if it is set.

@@ -10,8 +10,8 @@ namespace weft::detail {
 /// Null until work is first queued, so that other programs neither compile the scheduler nor call it.
 WEFT_SHARED inline constinit std::atomic<void (*)(std::span<const array_ref>, bool)> pending_work_waiter = nullptr;
 
-/// Waits for the queued work that writes `arrays` and, before they are written, for that which reads them. Throws the
-/// failure of a writer, unless someone has been told of it.
+/// Waits for the queued work that writes the buffers among `arrays` and, before they are written, for that which reads
+/// them. Throws the failure of a writer, unless someone has been told of it.
 WEFT_INLINE void await_pending(std::span<const array_ref> arrays, bool writes) {
   if (const auto waiter = pending_work_waiter.load(std::memory_order_acquire)) [[unlikely]]
     waiter(arrays, writes);

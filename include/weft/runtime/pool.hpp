@@ -25,7 +25,9 @@ struct memory_statistics {
 
 namespace weft::detail {
 /// Blocks of different varieties count together, but none stands in for another.
-enum class variety : std::uint8_t { usual, host_visible, device_pointer };
+/// A user's buffer and the like are `lasting`. One gets memory on a device in the middle of some work, and if it took a
+/// block that had served for scratch, the next run of that work would need a new one.
+enum class variety : std::uint8_t { usual, lasting, host_visible, device_pointer };
 
 /// A block of a device's memory, aligned to 128 bytes or more. It may be destroyed on any thread, even after `main`.
 class WEFT_SHARED allocation {
@@ -40,6 +42,12 @@ class WEFT_SHARED allocation {
   variety pooled_as = variety::usual;
   bool is_reused = false;
   allocation* next_set_aside = nullptr;
+};
+
+/// A pool's refusal. Work takes all its memory before it stores anything, so after this it can still run another way.
+class WEFT_SHARED no_room : public error {
+ public:
+  using error::error;
 };
 
 /// Any thread may call any function. It outlives all that it lends.
@@ -67,7 +75,7 @@ class WEFT_SHARED memory_pool {
   static lease unpooled(std::unique_ptr<allocation> block) { return {block.release(), {nullptr}}; }
 
   /// At least `bytes`, which are more than none, with any contents.
-  lease take(std::size_t bytes) { return take(bytes, variety::usual, obtain_); }
+  lease take(std::size_t bytes, variety wanted = variety::usual) { return take(bytes, wanted, obtain_); }
 
   WEFT_OUTLINE lease take(std::size_t bytes, variety wanted, const supplier& supply) {
     {
@@ -77,8 +85,9 @@ class WEFT_SHARED memory_pool {
       idle_.reserve(most_idle_blocks + 1);  // so that taking a block back cannot fail
       if (allocation* const found = best_fit(bytes, wanted)) return lend(found, now_.reuses);
       if (bytes > now_.limit - std::min(now_.bytes_in_use + awaited_, now_.limit))
-        fail("out of memory on ", describe_().name, ": no room for ", bytes, " bytes under the limit of ", now_.limit,
-             ", with ", now_.bytes_in_use + awaited_, " in use");
+        throw no_room(concat("weft: out of memory on ", describe_().name, ": no room for ", bytes,
+                             " bytes under the limit of ", now_.limit, ", with ", now_.bytes_in_use + awaited_,
+                             " in use"));
       evicted.reserve(idle_.size());
       awaited_ += bytes;
       while (is_over()) evicted.push_back(oldest());
@@ -129,11 +138,13 @@ class WEFT_SHARED memory_pool {
   static constexpr std::size_t most_idle_blocks = 1024;
 
   std::unique_ptr<allocation> obtain(std::size_t bytes, const supplier& supply) {
-    try {
-      return supply(bytes);
-    } catch (const error&) {
+    for (bool is_retry = false;; is_retry = true) {
+      try {
+        return supply(bytes);
+      } catch (const error& failure) {
+        if (is_retry) throw no_room(failure.what());
+      }
       free_while([&] { return !idle_.empty(); });
-      return supply(bytes);
     }
   }
 

@@ -71,6 +71,7 @@ struct backend_slot {
   std::atomic<discovery (*)()> discover = nullptr;
   std::atomic<const roster& (*)(backend_slot&)> open = nullptr;  ///< null until the back end joins
   std::atomic<const roster*> opened = nullptr;                   ///< null until its devices are listed
+  std::atomic<bool (*)()> may_have_gpu = nullptr;  ///< asks less of the drivers than listing does; null for yes
 };
 
 WEFT_SHARED inline constinit backend_slot backends[] = {{"cuda"}, {"opencl"}};

@@ -28,6 +28,7 @@ class storage {
   WEFT_OUTLINE storage(std::size_t count, std::size_t element_size, contents wanted = contents::current)
       : bytes_(count * element_size),
         matters_(wanted == contents::current),
+        variety_(matters_ ? variety::lasting : variety::usual),
         block_(take_host_block(count, element_size, matters_)),
         address_(block_->host_address) {}
 
@@ -68,7 +69,8 @@ class storage {
     const auto lock = locked();
     mirror* copy = mirror_on(&device);
     if (copy == nullptr) {
-      mirrors_ = std::make_unique<mirror>(mirror{&device, device.memory.take(bytes_), false, std::move(mirrors_)});
+      mirrors_ =
+          std::make_unique<mirror>(mirror{&device, device.memory.take(bytes_, variety_), false, std::move(mirrors_)});
       copy = mirrors_.get();
     }
     if (wanted == contents::current && !copy->current && matters_) {
@@ -99,6 +101,7 @@ class storage {
 
   /// Whether `device`, or with none the host, could use it with no copy.
   [[nodiscard]] bool is_current_on(const driver* device) {
+    if (device == nullptr && host_is_current_.load(std::memory_order_acquire)) return true;
     const std::lock_guard lock(mutex_);
     if (blank_ || device == nullptr) return blank_ || host_is_current_;
     const mirror* const copy = mirror_on(device);
@@ -165,6 +168,7 @@ class storage {
 
   std::size_t bytes_;
   bool matters_ = true;  ///< whether the contents do
+  variety variety_ = variety::usual;
   memory_pool::lease block_;
   void* address_;
   std::mutex mutex_;

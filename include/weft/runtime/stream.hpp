@@ -15,7 +15,7 @@ class stream {
  public:
   /// `run_chunk` runs a job that fits. Throws if no chunk would, and has then changed nothing.
   stream(const std::string& name, driver& device, const job& work, job_parts::runner run_chunk)
-      : work_(work), parts_(work), run_chunk_(std::move(run_chunk)) {
+      : device_(device), work_(work), parts_(work), run_chunk_(std::move(run_chunk)) {
     size_chunks(name, device);
     for (std::size_t i = 0; i < parts_.arrays.size(); ++i) {
       array_ref& array = parts_.arrays[i];
@@ -44,8 +44,16 @@ class stream {
       const std::vector<array_ref> rest = rest_of(outputs, start + stored);
       given_arrays output(rest);
       output.sink = work_.output->sink;
-      stored += parts_.run(first, count, &output, results, run_chunk_);
+      try {
+        stored += parts_.run(first, count, &output, results, run_chunk_);
+      } catch (const no_room& failure) {
+        if (first == work_.first) throw;
+        throw error(failure.what());
+      }
     });
+    // The memory that an output has on the device may be the user's own.
+    for (const array_ref& each : work_.output->arrays)
+      if (each.backing != nullptr && each.backing->has_room_on(device_)) each.backing->on(device_, contents::current);
     return is_sound ? stored : 0;
   }
 
@@ -128,6 +136,7 @@ class stream {
     parts_.merge(sets, sets.size() / size, results);
   }
 
+  driver& device_;
   const job& work_;
   job_parts parts_;
   job_parts::runner run_chunk_;

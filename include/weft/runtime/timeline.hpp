@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -35,19 +36,22 @@ class WEFT_SHARED timeline {
 
   static bool is_any_open() { return first.load(std::memory_order_relaxed) != nullptr; }
 
-  WEFT_COLD static void note(interval done) {
+  WEFT_COLD static void note(interval done) noexcept try {
     static std::atomic<unsigned> threads = 0;
     thread_local const unsigned thread = ++threads;
     done.thread = thread;
     const std::lock_guard lock(mutex);
     for (timeline* each = first; each != nullptr; each = each->next_)
       if (done.start >= each->origin) each->intervals_.push_back(done);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): work must not fail because it is traced
   }
 
   [[nodiscard]] std::vector<interval> intervals() const {
     const std::lock_guard lock(mutex);
     return intervals_;
   }
+
+  static inline constinit thread_local bool is_in_work = false;  ///< that will be noted as a whole
 
   const std::uint64_t origin = monotonic_nanoseconds();
 

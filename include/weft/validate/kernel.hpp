@@ -20,6 +20,7 @@ class kernel_trial : trial {
         kernel_(work_.what->source) {}
 
   validation_report run() {
+    if (work_.what->is_hand_written) fail("the kernel ", kernel_.name, " was written by hand, and cannot be validated");
     try {
       check_limits(work_, work_.what->shared_bytes, "any device", {});
     } catch (const error& thrown) {

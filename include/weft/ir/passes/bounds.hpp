@@ -41,6 +41,9 @@ constexpr std::vector<bounds> bounds_of(table_view code, std::span<const bits> s
       case opcode::shift_left:
         if (a.least >= 0 && b.least >= 0 && b.most < 63) own = {a.least << b.least, a.most << b.most};
         break;
+      case opcode::shift_right:
+        if (a.least >= 0 && b.least >= 0 && b.most < 63) own = {a.least >> b.most, a.most >> b.least};
+        break;
       default: break;
     }
     if (own.least >= (each.type == scalar::u64 ? 0 : INT64_MIN) && own.most <= INT64_MAX) all[i] = own;
