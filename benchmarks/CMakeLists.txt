@@ -58,3 +58,4 @@ set_property(SOURCE harness/suite.cpp APPEND PROPERTY COMPILE_DEFINITIONS
 add_test(NAME benchmark_results COMMAND weft_benchmarks --check)
 
 add_subdirectory(queries)
+add_subdirectory(runtime)
