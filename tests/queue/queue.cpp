@@ -37,7 +37,7 @@ TEST_CASE("a direct call waits for the queued work that is in its way") {
   const ints all = values.slice(0, 3);
   weft::queue queue;
   const auto behind_a_delay = [&](auto plan) {
-    const weft::event done = queue.submit(std::move(plan), weft::after(queue.write(std::vector<int>(1), counting(1))));
+    weft::event done = queue.submit(std::move(plan), weft::after(queue.write(std::vector<int>(1), counting(1))));
     done.on_start([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
     return done;
   };

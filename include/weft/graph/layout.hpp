@@ -57,7 +57,8 @@ class slots {
 
  private:
   static bool is_unstored(const transient& own, const batch& in) {
-    return std::any_of(in.unstored.begin(), in.unstored.end(), [&](const void* start) { return overlap(own.array, borrowed_array(start, 1, 1)); });
+    return std::any_of(in.unstored.begin(), in.unstored.end(),
+                       [&](const void* start) { return overlap(own.array, borrowed_array(start, 1, 1)); });
   }
 
   /// The smallest that is large enough, or else the largest.

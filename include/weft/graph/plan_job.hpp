@@ -22,11 +22,14 @@ template <class Values, class... Targets>
 inline constexpr bool fits_targets = false;
 template <class... Values, class... Targets>
   requires(sizeof...(Values) == sizeof...(Targets))
-inline constexpr bool fits_targets<std::tuple<Values...>, Targets...> = (expr::lossless<plain_value<Values>, Targets> && ...);
+inline constexpr bool fits_targets<std::tuple<Values...>, Targets...> =
+    (expr::lossless<plain_value<Values>, Targets> && ...);
 
 template <bool Fit>
 constexpr void require_targets() {
-  static_assert(Fit, "A graph leaves each result of a plan in one array, whose element type can hold it; write weft::into(buffers...).");
+  static_assert(Fit,
+                "A graph leaves each result of a plan in one array, whose element type can hold it; write "
+                "weft::into(buffers...).");
 }
 
 template <class Target, class Value>
@@ -67,9 +70,14 @@ job plan_job(std::string name, plan<Result> work, device fallback, const outputs
     }
     made.run = [=](const errand& now) {
       const errand::extra* next = now.extras.data();
-      const auto leave = [&](const auto& value) { array_copy(borrowed_array(&value, 1, sizeof(value)), next++->array, driver_at(now.place()))(); };
-      const auto convert = [&](const auto&... values) { return std::tuple<Targets...>{required<Targets>(now, values)...}; };
-      std::apply([&](const Targets&... values) { (leave(values), ...); }, std::apply(convert, as_tuple(runner(now.bound<bound>()))));
+      const auto leave = [&](const auto& value) {
+        array_copy(borrowed_array(&value, 1, sizeof(value)), next++->array, driver_at(now.place()))();
+      };
+      const auto convert = [&](const auto&... values) {
+        return std::tuple<Targets...>{required<Targets>(now, values)...};
+      };
+      std::apply([&](const Targets&... values) { (leave(values), ...); },
+                 std::apply(convert, as_tuple(runner(now.bound<bound>()))));
     };
   }
   return made;

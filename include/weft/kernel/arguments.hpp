@@ -51,7 +51,9 @@ struct argument_traits<Given, param<T>> {
   using type = T;
   static constexpr bool valid = true, is_writable = false;
   static constexpr unsigned dimensions = 0;
-  static given_argument of(const param<T>& value) { return {&described<T>::type, 0, false, buffer_access::array_of(value)}; }
+  static given_argument of(const param<T>& value) {
+    return {&described<T>::type, 0, false, buffer_access::array_of(value)};
+  }
 };
 
 template <class Given>

@@ -54,7 +54,8 @@ struct only_element {
   void collect(collector& out) const { *out.arrays++ = array; }
   static constexpr ir::value lower(lowering& state, const auto& /*scope*/) {
     const ir::value first = state.into.constant(0);
-    return ir::cast(scalar_of<T>, state.into.emit(opcode::gather, stored_type(scalar_of<T>), first, {}, {}, state.arrays++));
+    return ir::cast(scalar_of<T>,
+                    state.into.emit(opcode::gather, stored_type(scalar_of<T>), first, {}, {}, state.arrays++));
   }
 };
 

@@ -14,10 +14,13 @@ class array_copy {
       : from_(from), to_(to), target_(to.backing != nullptr ? target : nullptr) {
     storage* const stored = from.backing;
     if (stored != nullptr && !stored->is_current_on(nullptr)) source_ = stored->home();
-    if (stored != nullptr && target_ != nullptr && stored->has_room_on(*target_) && stored->is_current_on(target_)) source_ = target_;
-    if (stored != nullptr && (source_ == nullptr || (target_ != nullptr && source_ != target_))) stored->to_host(), source_ = nullptr;
+    if (stored != nullptr && target_ != nullptr && stored->has_room_on(*target_) && stored->is_current_on(target_))
+      source_ = target_;
+    if (stored != nullptr && (source_ == nullptr || (target_ != nullptr && source_ != target_)))
+      stored->to_host(), source_ = nullptr;
     if (source_ != nullptr) read_ = &resident(from, *source_, contents::current);
-    if (target_ != nullptr) written_ = &resident(to, *target_, is_replaced_by(to, to.size) ? contents::any : contents::current);
+    if (target_ != nullptr)
+      written_ = &resident(to, *target_, is_replaced_by(to, to.size) ? contents::any : contents::current);
     else writable(to, to.size);
   }
 
@@ -42,7 +45,8 @@ class array_copy {
  private:
   /// The main lane may still be clearing the memory, or using it for its last owner.
   static const allocation& resident(const array_ref& array, driver& device, contents wanted) {
-    const bool is_settled = array.backing->home() == &device || (wanted == contents::any && array.backing->has_room_on(device));
+    const bool is_settled =
+        array.backing->home() == &device || (wanted == contents::any && array.backing->has_room_on(device));
     const allocation& memory = array.backing->on(device, wanted);
     if (!is_settled) device.wait(lane::main);
     return memory;

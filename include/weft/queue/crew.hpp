@@ -84,7 +84,9 @@ class crew {
 
   /// A device does one thing at a time on each lane. The host's limit only bounds the threads.
   static unsigned most_at(const venue& where) {
-    return where.what == venue::host ? 64 : where.what == venue::cpu ? std::max(std::thread::hardware_concurrency(), 2U) : 1;
+    return where.what == venue::host  ? 64
+           : where.what == venue::cpu ? std::max(std::thread::hardware_concurrency(), 2U)
+                                      : 1;
   }
 
   station* station_at(const venue& where) {
@@ -97,7 +99,8 @@ class crew {
   station* next_station() {
     station* best = nullptr;
     for (station& each : stations_)
-      if (each.first != nullptr && each.running < each.most && (best == nullptr || each.first->number < best->first->number))
+      if (each.first != nullptr && each.running < each.most &&
+          (best == nullptr || each.first->number < best->first->number))
         best = &each;
     return best;
   }

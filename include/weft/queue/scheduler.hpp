@@ -123,7 +123,7 @@ class WEFT_SHARED scheduler {
     last_of_parent_ = last_task_number;
   }
 
-  task& alive(task& any) {
+  task& alive(task& any) const {
     if (any.number > last_of_parent_ || any.has_reached(stage::done)) return any;
     if (!any.has_reached(stage::finished))
       any.failed = std::make_shared<failure>(
@@ -158,7 +158,7 @@ class WEFT_SHARED scheduler {
     for (held_lock lock = locked();; relock(lock)) {
       const auto found = std::find_if(list.all().rbegin(), list.all().rend(), is_pending);
       if (found == list.all().rend()) return lock;
-      const task::pointer awaited = *found;
+      const task::pointer awaited = *found;  // NOLINT(performance-unnecessary-copy-initialization): the list may change
       lock.unlock();
       wait(*awaited, wanted);
     }

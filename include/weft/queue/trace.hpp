@@ -29,12 +29,15 @@ class trace {
     const auto microseconds = [](std::uint64_t nanoseconds) {
       return detail::concat(nanoseconds / 1000, ".", detail::concat(1000 + nanoseconds % 1000).substr(1));
     };
-    std::string text = R"({"displayTimeUnit":"ns","traceEvents":[)" "\n" R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"weft"}})";
+    std::string text = R"({"displayTimeUnit":"ns","traceEvents":[)"
+                       "\n"
+                       R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"weft"}})";
     for (const detail::interval& each : recorded_.intervals())
-      text += detail::concat(",\n", R"({"ph":"X","pid":1,"tid":)", each.thread, R"(,"name":)", detail::quoted(each.name),
-                             R"(,"cat":)", detail::quoted(each.device), R"(,"ts":)", microseconds(each.start - recorded_.origin),
-                             R"(,"dur":)", microseconds(each.end - each.start), R"(,"args":{"failed":)", each.failed ? "true" : "false",
-                             each.device_nanoseconds != 0 ? detail::concat(R"(,"device_ns":)", each.device_nanoseconds) : "", "}}");
+      text += detail::concat(
+          ",\n", R"({"ph":"X","pid":1,"tid":)", each.thread, R"(,"name":)", detail::quoted(each.name), R"(,"cat":)",
+          detail::quoted(each.device), R"(,"ts":)", microseconds(each.start - recorded_.origin), R"(,"dur":)",
+          microseconds(each.end - each.start), R"(,"args":{"failed":)", each.failed ? "true" : "false",
+          each.device_nanoseconds != 0 ? detail::concat(R"(,"device_ns":)", each.device_nanoseconds) : "", "}}");
     return text + "\n]}\n";
   }
 

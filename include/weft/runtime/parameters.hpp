@@ -13,7 +13,9 @@ inline bool is_parameter(const array_ref& array) {
   return array.backing != nullptr && array.backing->serves_as == storage::role::parameter;
 }
 
-inline bool has_parameters(const launch& work) { return std::any_of(work.arrays.begin(), work.arrays.end(), is_parameter); }
+inline bool has_parameters(const launch& work) {
+  return std::any_of(work.arrays.begin(), work.arrays.end(), is_parameter);
+}
 
 /// A copy on the host, which no longer follows the parameter.
 inline array_ref value_now(const array_ref& parameter) {
@@ -29,7 +31,9 @@ inline void read_parameters(launch& work) {
     if (!is_parameter(work.arrays[i])) continue;
     const ir::parameter& wanted = work.what->source.parameters[i];
     bits* next = &work.scalars[wanted.slot];
-    wanted.type->each_leaf([&](scalar type, std::uint32_t offset) { *next++ = read_scalar(work.arrays[i].data, offset, stored_type(type)); });
+    wanted.type->each_leaf([&](scalar type, std::uint32_t offset) {
+      *next++ = read_scalar(work.arrays[i].data, offset, stored_type(type));
+    });
     work.arrays[i] = borrowed_array(nullptr, 0, 1);
   }
 }

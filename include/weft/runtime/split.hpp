@@ -4,6 +4,7 @@
 #include <weft/runtime/elementwise.hpp>
 #include <weft/runtime/weighing.hpp>
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -63,7 +64,7 @@ class split {
     double reached = 0;
     for (std::uint64_t i = 0, first = 0; i < members.size() && total > 0; ++i) {
       reached += speeds[i];
-      const auto share = static_cast<std::uint64_t>(static_cast<double>(granules) * (reached / total) + 0.5);
+      const auto share = static_cast<std::uint64_t>(std::llround(static_cast<double>(granules) * (reached / total)));
       const std::uint64_t end = share >= granules ? rows : share * granule;
       if (end == first || speeds[i] == 0) continue;
       parts.push_back({members[i], first, end - first});
