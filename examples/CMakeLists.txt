@@ -2,6 +2,8 @@ add_compile_options(${weft_warnings})
 
 add_library(weft_example_backends OBJECT backends.cpp)
 target_link_libraries(weft_example_backends PUBLIC weft_all_backends)
+# It is large, and only writes kernels and calls the drivers.
+target_compile_options(weft_example_backends PRIVATE -Og)
 
 foreach(name demo flights)
   add_executable(weft_${name} ${name}.cpp)

@@ -29,7 +29,10 @@ if(sources MATCHES "(^|;)(queue|graph)/|runtime/slice")
   list(APPEND sources support/jobs.cpp)
 endif()
 
-add_executable(weft_tests main.cpp ${sources})
+# main.cpp has the back ends, which are slow to optimise. It is last, so that the linker prefers the other files' copies
+# of what they share.
+add_executable(weft_tests ${sources} main.cpp)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(weft_tests PRIVATE .)
 target_link_libraries(weft_tests PRIVATE weft_all_backends doctest::doctest range-v3::range-v3)
 # Parsing the library is most of a small file's time. These two files are about what is included before what.
@@ -69,29 +72,7 @@ endif()
 # The longest tests start first, so that they overlap with the many short ones.
 set_tests_properties(suite/cpu suite/opencl suite/cuda_stand_in PROPERTIES COST 100)
 
-# Not built by default: `cmake --build build --target weft_headers` compiles each header alone.
-set(headers "${PROJECT_SOURCE_DIR}/include")
-file(GLOB_RECURSE names RELATIVE "${headers}" CONFIGURE_DEPENDS "${headers}/*.hpp")
-foreach(backend opencl cuda mpi)
-  if(NOT TARGET weft::${backend})
-    list(FILTER names EXCLUDE REGEX "^weft/${backend}[./]")
-  endif()
-endforeach()
-add_library(weft_headers OBJECT EXCLUDE_FROM_ALL)
-foreach(name IN LISTS names)
-  file(CONFIGURE OUTPUT headers/${name}.cpp CONTENT "#include <${name}>\n")
-  target_sources(weft_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${name}.cpp")
-endforeach()
-target_compile_options(weft_headers PRIVATE -O0)
-target_link_libraries(weft_headers PRIVATE weft_all_backends $<TARGET_NAME_IF_EXISTS:weft::mpi>)
-set_target_properties(weft_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF DISABLE_PRECOMPILE_HEADERS OFF)
-# These take most of the time. Precompiling them hides a missing #include of one.
-target_precompile_headers(weft_headers PRIVATE <algorithm> <array> <atomic> <charconv> <cmath> <filesystem> <memory>
-  <mutex> <optional> <ranges> <span> <string> <tuple> <unordered_map> <vector> <oneapi/tbb/global_control.h>
-  <oneapi/tbb/task_arena.h> <oneapi/tbb/task_group.h>)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  target_precompile_headers(weft_headers PRIVATE <immintrin.h>)
-endif()
+include(headers.cmake)
 
 # These start compilers and other programs of the host.
 if(NOT CMAKE_CROSSCOMPILING)

@@ -12,6 +12,7 @@ foreach(piece backends runner work)
   add_library(weft_test_${piece} OBJECT ${piece}.cpp)
 endforeach()
 target_compile_options(weft_test_runner PRIVATE -O0)
+target_compile_options(weft_test_backends PRIVATE -O0)
 if(TARGET weft::cuda)
   add_dependencies(weft_test_backends weft_cuda_stand_in)
 endif()
@@ -90,6 +91,7 @@ weft_add_test(programs/first_use/setting DEVICE opencl ENVIRONMENT WEFT_SIMD=non
 
 if(TARGET weft::opencl)
   weft_add_program(automatic automatic.cpp weft_test_runner)
+  target_compile_options(weft_test_automatic PRIVATE -O0)
 endif()
 weft_add_test(programs/automatic DEVICE opencl ENVIRONMENT WEFT_DEVICE= COMMAND weft_test_automatic)
 weft_add_test(programs/two_devices DEVICE opencl ENVIRONMENT "POCL_DEVICES=pthread pthread"
