@@ -32,7 +32,7 @@ detached awaiting(weft::event start, std::string* said, gate* end) {
     static_cast<void>(queue.submit(twice_plus.plan(weft::grid(4), values, 0)));
     *said += " " + std::to_string(values.read()[3]);
     try {
-      co_await queue.submit(quotients(1, counting(1)));
+      static_cast<void>(co_await queue.submit(quotients(1, counting(1))));
     } catch (const weft::error& failure) {
       *said += failure.what();
     }
