@@ -17,7 +17,7 @@ TEST_CASE("a graph runs again with new params and no new allocation, and each ru
   weft::buffer<std::int64_t> total(2);
   weft::buffer<int> greatest(1);
   weft::graph graph;
-  const ints a = graph.transient<int>(size), b = graph.transient<int>(size), c = graph.transient<int>(size);
+  const int_slice a = graph.transient<int>(size), b = graph.transient<int>(size), c = graph.transient<int>(size);
   std::vector<std::int64_t> seen;
   graph.host(fill, a, first);
   graph.add(scaled(a, factor, b));
@@ -47,7 +47,7 @@ TEST_CASE("independent jobs run at the same time") {
   gate one, other;
   std::atomic<int> passed = 0;
   weft::graph graph;
-  const ints shared = counting(4), left = graph.transient<int>(4), right = graph.transient<int>(4);
+  const int_slice shared = numbers(4), left = graph.transient<int>(4), right = graph.transient<int>(4);
   graph.add(rotate.plan(weft::grid(4), shared, left, 4));
   graph.host([&](std::span<int> /*own*/, std::span<const int> /*read*/) { one.open(), passed += other.pass() ? 1 : 0; },
              right, shared);
@@ -61,14 +61,14 @@ TEST_CASE("independent jobs run at the same time") {
 TEST_CASE("transients get memory at the first run, and share it when their lives do not overlap") {
   const std::size_t size = many_rows(), bytes = size * sizeof(int),
                     slack = is_run_on("cpu") ? bytes / 2 : bytes / 2 + 100'000;
-  const ints source = counting(size), result = counting(size);
+  const int_slice source = numbers(size), result = numbers(size);
   rotate(weft::grid(size), source, result, static_cast<int>(size));
   const std::size_t before = bytes_in_use();
   {
     weft::graph graph;
-    ints last = source;
+    int_slice last = source;
     for (int turn = 1; turn <= 8; ++turn) {
-      const ints next = turn == 8 ? result : graph.transient<int>(size);
+      const int_slice next = turn == 8 ? result : graph.transient<int>(size);
       graph.add(rotate.plan(weft::grid(size), std::exchange(last, next), next, static_cast<int>(size)));
     }
     static_cast<void>(graph.transient<int>(size));
@@ -83,15 +83,15 @@ TEST_CASE("transients get memory at the first run, and share it when their lives
 
 TEST_CASE("element-wise jobs run as one, and their transients take no memory") {
   const std::size_t size = many_rows();
-  const ints source = counting(size), result = counting(size);
+  const int_slice source = numbers(size), result = numbers(size);
   const weft::param<int> one(1);
   const auto check_on = [&](weft::device device, const auto& after_run) {
     twice_plus.on(device)(weft::grid(1), result, 0),
         rotate.on(device)(weft::grid(size), source, result, static_cast<int>(size));
     weft::graph graph(device);
-    ints last = source;
+    int_slice last = source;
     for (int turn = 1; turn <= 4; ++turn) {
-      const ints next = turn == 4 ? result : graph.transient<int>(size);
+      const int_slice next = turn == 4 ? result : graph.transient<int>(size);
       graph.add(scaled(std::exchange(last, next), one, next));
       graph.add(twice_plus.plan(weft::grid(size), next, 1));
     }
@@ -118,7 +118,7 @@ TEST_CASE("element-wise jobs run as one, and their transients take no memory") {
 
 TEST_CASE("a job that could never run is refused, and the graph stays as it was") {
   weft::graph graph, other;
-  const ints unwritten = graph.transient<int>(4), values = counting(4);
+  const int_slice unwritten = graph.transient<int>(4), values = numbers(4);
   const weft::param<int> one(1);
   CHECK_REFUSED(graph.add("early", twice_plus.plan(weft::grid(4), unwritten, 0)), "early", "transient 1",
                 "no job before it writes");
@@ -135,16 +135,16 @@ TEST_CASE("a job that could never run is refused, and the graph stays as it was"
   CHECK_REFUSED(weft::queue().copy(unwritten, values).wait(), "only by the jobs of its graph");
   graph.run().wait();
   CHECK(graph.graphviz() == "digraph weft {\n  node [shape=box];\n}\n");
-  CHECK(values_of(values) == values_of(counting(4)));
+  CHECK(values_of(values) == values_of(numbers(4)));
   graph.add(scaled(values.slice(0, 2), one, unwritten.slice(0, 2)));
   CHECK_REFUSED(graph.add(scaled(unwritten.slice(2, 2), one, values.slice(0, 2))), "no job before it writes");
 }
 
 TEST_CASE("a failure reaches wait, stops the jobs that follow from it, and leaves the graph usable") {
-  const ints kept = counting(4), unrelated = counting(4), rotated = counting(4);
+  const int_slice kept = numbers(4), unrelated = numbers(4), rotated = numbers(4);
   weft::param<int> throws(1), size(4);
   weft::graph graph;
-  const ints a = graph.transient<int>(4);
+  const int_slice a = graph.transient<int>(4);
   graph.add(twice_plus.plan(weft::grid(4), unrelated, 0));
   graph.host([](std::span<int> values, int must) { must != 0 ? throw std::out_of_range("mine") : fill(values, 5); }, a,
              throws);
@@ -160,12 +160,12 @@ TEST_CASE("a failure reaches wait, stops the jobs that follow from it, and leave
   CHECK(values_of(kept) == std::vector{7, 8, 5, 6});
 
   weft::buffer<std::int64_t> total(1);
-  graph.add(quotients(1, ints()), weft::into(total, kept));
+  graph.add(quotients(1, int_slice()), weft::into(total, kept));
   CHECK_REFUSED(graph.run().wait(), "no value");
 }
 
 TEST_CASE("of several failures in a run the first is thrown, and none reaches the next run") {
-  const ints one = counting(1), other = counting(1);
+  const int_slice one = numbers(1), other = numbers(1);
   weft::param<bool> throws(true);
   weft::graph graph;
   for (const auto& [array, name] : {std::pair{one, "first"}, std::pair{other, "second"}})
@@ -188,7 +188,7 @@ TEST_CASE("a host job may lend its range to a thread that calls weft") {
 
 TEST_CASE("pipelines whose arrays are too large for their device still stream in a graph" * drivers_only() * large()) {
   const watched_device watched;
-  const ints values = counting(100'000);
+  const int_slice values = numbers(100'000);
   const weft::param<int> factor(2);
   watched.device.limit_memory(300'000);
   weft::graph graph(watched.device);
@@ -199,7 +199,7 @@ TEST_CASE("pipelines whose arrays are too large for their device still stream in
 
 TEST_CASE("a graph is printed with its names, its devices and only the edges that no others imply") {
   weft::graph graph(weft::device("cpu"));
-  const ints a = graph.transient<int>(4), b = graph.transient<int>(4);
+  const int_slice a = graph.transient<int>(4), b = graph.transient<int>(4);
   graph.host("load \"a\"", fill, a, weft::param<int>());
   graph.add(scaled(a, weft::param<int>(), b));
   graph.add(twice_plus.plan(weft::grid(4), b, 0));

@@ -15,13 +15,13 @@ constexpr std::size_t kept_arrays = 3, all_arrays = 8;
 struct sink {
   std::function<void(const weft::plan<void>&)> kernel;
   std::function<void(const weft::plan<std::size_t>&)> pipeline;
-  std::function<void(const ints&, const ints&)> host;
+  std::function<void(const int_slice&, const int_slice&)> host;
 };
 
 void reversed(std::span<const int> from, std::span<int> to) { std::reverse_copy(from.begin(), from.end(), to.begin()); }
 
 /// Each array has `size` + 64 elements. Those past `kept_arrays` are written whole before they are read.
-void emit(unsigned seed, std::size_t size, const std::vector<ints>& arrays, const sink& to) {
+void emit(unsigned seed, std::size_t size, const std::vector<int_slice>& arrays, const sink& to) {
   std::mt19937 random(seed);
   const weft::param<int> factor(3);
   std::vector<bool> is_set(all_arrays);
@@ -37,7 +37,7 @@ void emit(unsigned seed, std::size_t size, const std::vector<ints>& arrays, cons
       constexpr std::size_t offsets[] = {0, 1, 32, 64};
       return is_part ? arrays[which].slice(offsets[random() % 4], size) : arrays[which];
     };
-    const ints x = pick(a), y = pick(b), z = pick(c);
+    const int_slice x = pick(a), y = pick(b), z = pick(c);
     const weft::grid threads(z.size());
     if (kind == 0) to.kernel(twice_plus.plan(threads, z, jobs));
     else if (kind == 1) to.kernel(mark_odd.plan(threads, x, y, z));
@@ -49,44 +49,46 @@ void emit(unsigned seed, std::size_t size, const std::vector<ints>& arrays, cons
   }
 }
 
-std::vector<ints> new_arrays(std::size_t size, std::size_t count = all_arrays) {
-  std::vector<ints> all;
-  while (all.size() < count) all.push_back(counting(size + 64, static_cast<int>(1000 * all.size())));
+std::vector<int_slice> new_arrays(std::size_t size, std::size_t count = all_arrays) {
+  std::vector<int_slice> all;
+  while (all.size() < count) all.push_back(numbers(size + 64, static_cast<int>(1000 * all.size())));
   return all;
 }
 
 using outcome = std::vector<std::vector<int>>;
 
-outcome outcome_of(const std::vector<ints>& arrays) {
+outcome outcome_of(const std::vector<int_slice>& arrays) {
   return {values_of(arrays[0]), values_of(arrays[1]), values_of(arrays[2])};
 }
 
 /// Each of these three runs the jobs twice.
 outcome one_by_one(unsigned seed, std::size_t size) {
-  const std::vector<ints> arrays = new_arrays(size);
+  const std::vector<int_slice> arrays = new_arrays(size);
   weft::queue queue(weft::device("cpu"));
   const auto now = [&](const auto& plan) { queue.submit(plan).wait(); };
   for (int run = 0; run < 2; ++run)
-    emit(seed, size, arrays, {now, now, [](const ints& from, const ints& to) { reversed(from.read(), to.write()); }});
+    emit(seed, size, arrays,
+         {now, now, [](const int_slice& from, const int_slice& to) { reversed(from.read(), to.write()); }});
   return outcome_of(arrays);
 }
 
 outcome queued(unsigned seed, std::size_t size) {
-  const std::vector<ints> arrays = new_arrays(size);
+  const std::vector<int_slice> arrays = new_arrays(size);
   weft::queue queue;
   const auto later = [&](const auto& plan) { static_cast<void>(queue.submit(plan)); };
-  const auto directly = [](const ints& from, const ints& to) { reversed(from.read(), to.write()); };
+  const auto directly = [](const int_slice& from, const int_slice& to) { reversed(from.read(), to.write()); };
   for (int run = 0; run < 2; ++run) emit(seed, size, arrays, {later, later, directly});
   queue.wait();
   return outcome_of(arrays);
 }
 
 outcome as_graph(unsigned seed, std::size_t size) {
-  std::vector<ints> arrays = new_arrays(size, kept_arrays);
+  std::vector<int_slice> arrays = new_arrays(size, kept_arrays);
   weft::graph graph;
   while (arrays.size() < all_arrays) arrays.push_back(graph.transient<int>(size + 64));
   const auto add = [&](const auto& plan) { graph.add(plan); };
-  emit(seed, size, arrays, {add, add, [&](const ints& from, const ints& to) { graph.host(reversed, from, to); }});
+  emit(seed, size, arrays,
+       {add, add, [&](const int_slice& from, const int_slice& to) { graph.host(reversed, from, to); }});
   graph.run(weft::after(graph.run())).wait();
   return outcome_of(arrays);
 }
@@ -113,7 +115,7 @@ TEST_CASE("many threads use queues, graphs and the pool while allocations fail, 
   const std::size_t before = device.statistics().bytes_in_use;
 
   std::atomic<int> right = 0, wrong = 0, refused = 0;
-  const ints common = counting(1);
+  const int_slice common = numbers(1);
   weft::queue shared_queue;
   weft::graph shared_graph;
   int graph_runs = 0;

@@ -25,14 +25,14 @@ struct detached {
 detached awaiting(weft::event start, std::string* said, gate* end) {
   {
     weft::queue queue;
-    const ints values = counting(4, 1);
+    const int_slice values = numbers(4, 1);
     co_await weft::event();
     co_await queue.submit(twice_plus.plan(weft::grid(4), values, 0), weft::after(start));
     *said = std::to_string(std::get<0>(co_await queue.submit(quotients(24, values))));
     static_cast<void>(queue.submit(twice_plus.plan(weft::grid(4), values, 0)));
     *said += " " + std::to_string(values.read()[3]);
     try {
-      static_cast<void>(co_await queue.submit(quotients(1, counting(1))));
+      static_cast<void>(co_await queue.submit(quotients(1, numbers(1))));
     } catch (const weft::error& failure) {
       *said += failure.what();
     }
@@ -54,7 +54,7 @@ TEST_CASE("an event that stands for nothing is done") {
 }
 
 TEST_CASE("submit returns before the work runs, and callbacks come in order before wait returns") {
-  const ints values = counting(100);
+  const int_slice values = numbers(100);
   weft::queue queue;
   hold start;
   const weft::event done = queue.submit(twice_plus.plan(weft::grid(100), values, 1), weft::after(start.held));
@@ -74,12 +74,12 @@ TEST_CASE("submit returns before the work runs, and callbacks come in order befo
 }
 
 TEST_CASE("a callback may wait for later work, and what it throws reaches whoever waits") {
-  const ints values = counting(8);
+  const int_slice values = numbers(8);
   weft::queue queue;
   hold start;
   const weft::event first = queue.submit(twice_plus.plan(weft::grid(8), values, 0), weft::after(start.held));
   const weft::event second = queue.submit(twice_plus.plan(weft::grid(8), values, 0));
-  const weft::event selfish = queue.submit(twice_plus.plan(weft::grid(8), counting(8), 0), weft::after(start.held));
+  const weft::event selfish = queue.submit(twice_plus.plan(weft::grid(8), numbers(8), 0), weft::after(start.held));
   bool went_on = false;
   first.on_complete([&] { second.wait(), throw std::logic_error("mine"); });
   first.on_complete([&] { went_on = true; });
@@ -95,7 +95,7 @@ TEST_CASE("a callback may wait for later work, and what it throws reaches whoeve
 
 TEST_CASE("the time of an event is that of its own work") {
   const std::size_t size = many_rows();
-  const ints values = counting(size);
+  const int_slice values = numbers(size);
   weft::queue queue;
   queue.submit(twice_plus.plan(weft::grid(size), values, 0)).wait();
   hold start;
@@ -118,7 +118,7 @@ TEST_CASE("a coroutine awaits events, their values and their faults") {
 }
 
 TEST_CASE("a trace has each piece of work once, under its name") {
-  const ints values = counting(8);
+  const int_slice values = numbers(8);
   twice_plus(weft::grid(8), values, 0);
   const weft::trace trace;
   weft::queue queue;

@@ -10,7 +10,7 @@ using namespace tests;
 
 TEST_CASE("work on the same arrays runs in the order of submission, across queues, with no after") {
   constexpr int size = 67, turns = 300;
-  const ints even = counting(size), odd = counting(size);
+  const int_slice even = numbers(size), odd = numbers(size);
   std::vector<int> first_half(size), second_half(size), expected = values_of(even);
   weft::queue one, other;
   hold start;
@@ -34,10 +34,10 @@ TEST_CASE("work on the same arrays runs in the order of submission, across queue
 
 TEST_CASE("a direct call waits for the queued work that is in its way") {
   weft::buffer<int> values{1, 2, 3}, copied(3);
-  const ints all = values.slice(0, 3);
+  const int_slice all = values.slice(0, 3);
   weft::queue queue;
   const auto behind_a_delay = [&](auto plan) {
-    weft::event done = queue.submit(std::move(plan), weft::after(queue.write(std::vector<int>(1), counting(1))));
+    weft::event done = queue.submit(std::move(plan), weft::after(queue.write(std::vector<int>(1), numbers(1))));
     done.on_start([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
     return done;
   };
@@ -55,8 +55,8 @@ TEST_CASE("a direct call waits for the queued work that is in its way") {
 
 TEST_CASE("a fault fails what depends on it with the same cause, and that does not run") {
   for (const bool piles_up : {true, false}) {
-    const ints source = counting(8), spoiled = counting(8), kept = counting(8, 100), follower = counting(8),
-               other = counting(8);
+    const int_slice source = numbers(8), spoiled = numbers(8), kept = numbers(8, 100), follower = numbers(8),
+                    other = numbers(8);
     weft::queue queue;
     hold start;
     if (!piles_up) start.release();
@@ -73,8 +73,8 @@ TEST_CASE("a fault fails what depends on it with the same cause, and that does n
     for (const weft::event& each : {ordered, reader, faulty, faulty})
       CHECK_REFUSED(each.wait(), "index 8", "thread (7, 0, 0)", "rotate");
     queue.wait();
-    CHECK(values_of(kept) == values_of(counting(8, 100)));
-    CHECK(values_of(follower) == values_of(counting(8)));
+    CHECK(values_of(kept) == values_of(numbers(8, 100)));
+    CHECK(values_of(follower) == values_of(numbers(8)));
     CHECK(source.read()[0] == 1);
 
     // Once it has been thrown, only a stated dependence passes it on.
@@ -85,7 +85,7 @@ TEST_CASE("a fault fails what depends on it with the same cause, and that does n
 }
 
 TEST_CASE("a fault that nobody waited for is thrown once, by the queue or by the buffer") {
-  const ints values = counting(8);
+  const int_slice values = numbers(8);
   {
     weft::queue queue;
     static_cast<void>(queue.submit(twice_plus.plan(weft::grid(9), values, 0)));
@@ -99,7 +99,7 @@ TEST_CASE("a fault that nobody waited for is thrown once, by the queue or by the
 
 TEST_CASE("what follows a known failure does not depend on what has ended, and is never lost in silence") {
   for (const bool has_ended : {true, false}) {
-    const ints spoiled = counting(4), skipped = counting(4), later = counting(4);
+    const int_slice spoiled = numbers(4), skipped = numbers(4), later = numbers(4);
     weft::queue queue;
     hold start;
     const weft::event faulty = queue.submit(twice_plus.plan(weft::grid(5), spoiled, 0));
@@ -116,11 +116,11 @@ TEST_CASE("what follows a known failure does not depend on what has ended, and i
 }
 
 TEST_CASE("callbacks may submit to their queue and wait for it, even while it is being destroyed") {
-  const ints first = counting(1, 1), second = counting(1, 1);
+  const int_slice first = numbers(1, 1), second = numbers(1, 1);
   hold start;
   {
     weft::queue queue;
-    for (const ints& values : {first, second})
+    for (const int_slice& values : {first, second})
       queue.submit(twice_plus.plan(weft::grid(1), values, 0), weft::after(start.held)).on_complete([&queue, values] {
         static_cast<void>(queue.submit(twice_plus.plan(weft::grid(1), values, 0)));
         queue.wait();
@@ -134,7 +134,7 @@ TEST_CASE("callbacks may submit to their queue and wait for it, even while it is
 }
 
 TEST_CASE("a launch that is refused in a chain leaves those before it done") {
-  const ints values = counting(4096);
+  const int_slice values = numbers(4096);
   weft::queue queue;
   hold start;
   const weft::event before = queue.submit(twice_plus.plan(weft::grid(4096), values, 1), weft::after(start.held));
@@ -148,7 +148,7 @@ TEST_CASE("a launch that is refused in a chain leaves those before it done") {
 }
 
 TEST_CASE("a plan reads a param at each run, and a queue when it is given the plan") {
-  const ints values = counting(3), products = counting(3);
+  const int_slice values = numbers(3), products = numbers(3);
   weft::param<int> number(1);
   const auto kernel = twice_plus.plan(weft::grid(3), values, number);
   const auto pipeline = scaled(values, number, products);
@@ -174,11 +174,11 @@ TEST_CASE("a plan reads a param at each run, and a queue when it is given the pl
 TEST_CASE("queued copies move just their elements, wherever the two sides are") {
   for (const weft::device target : {weft::default_device(), weft::device("cpu")})
     for (const unsigned on_device : {0U, 1U, 2U, 3U}) {
-      const ints from = counting(100), to = counting(100, 1000);
+      const int_slice from = numbers(100), to = numbers(100, 1000);
       if ((on_device & 1) != 0)
-        rotate(weft::grid(100), counting(100, -1), from, 100), twice_plus(weft::grid(1), from.slice(99, 1), 101);
+        rotate(weft::grid(100), numbers(100, -1), from, 100), twice_plus(weft::grid(1), from.slice(99, 1), 101);
       if ((on_device & 2) != 0) twice_plus(weft::grid(1), to, -1000);
-      std::vector<int> expected = values_of(counting(100, 1000)), seen(3);
+      std::vector<int> expected = values_of(numbers(100, 1000)), seen(3);
       weft::queue queue(target);
       queue.copy(from.slice(97, 3), to.slice(1, 3));
       queue.write(std::vector{-1, -2}, to.slice(98, 2));
@@ -190,7 +190,7 @@ TEST_CASE("queued copies move just their elements, wherever the two sides are") 
       CHECK(values_of(to) == expected);
     }
 
-  const ints values = counting(8);
+  const int_slice values = numbers(8);
   weft::queue queue;
   CHECK_REFUSED(queue.write(std::vector<int>(9), values), "9 elements", "room for 8");
   CHECK_REFUSED(queue.copy(values.slice(0, 4), values.slice(3, 4)), "overlap");
@@ -199,7 +199,7 @@ TEST_CASE("queued copies move just their elements, wherever the two sides are") 
 
 TEST_CASE("a device is waited for once for a chain, and a read moves only its part" * drivers_only()) {
   const watched_device watched;
-  const ints even = counting(64), odd = counting(64);
+  const int_slice even = numbers(64), odd = numbers(64);
   weft::queue queue(watched.device);
   queue.write(values_of(even), odd).wait();
   queue.copy(odd, even).wait();
@@ -232,7 +232,7 @@ TEST_CASE("a queue that is moved from, assigned to or destroyed has waited") {
 }
 
 TEST_CASE("a forked child has queues of its own, and does not hang on its parent's work" * cpu_only() * large()) {
-  const ints values = counting(2);
+  const int_slice values = numbers(2);
   weft::queue queue;
   hold start;
   const weft::event pending = queue.submit(twice_plus.plan(weft::grid(2), values, 0), weft::after(start.held));

@@ -316,6 +316,7 @@ TEST_CASE_FIXTURE(trio, "a member of a set streams its part, and its failure is 
   set.trim();
   CHECK(same_rows(rows.to_vector(), plainly(input)));
   CHECK(last.driver->launches > 2 * launches);
+  last.driver->largest_allocation = last.driver->claimed.largest_allocation = 4'096;
   check_reductions(set);
 
   last.driver->largest_allocation = 0;

@@ -3,7 +3,7 @@
 using namespace tests;
 
 TEST_CASE("a slice is a handle to some of a buffer, and keeps it alive") {
-  ints middle;
+  int_slice middle;
   CHECK(middle.read().empty());
   {
     weft::buffer<int> whole{1, 2, 3, 4, 5};
@@ -25,9 +25,9 @@ TEST_CASE("work on a slice leaves the rest of its buffer as it was, at any offse
     for (const bool starts_on_host : {true, false}) {
       INFO("offset ", offset);
       constexpr std::size_t size = 70;
-      const ints whole = counting(3000), from = whole.slice(offset, size), to = whole.slice(offset + 1024, size);
+      const int_slice whole = numbers(3000), from = whole.slice(offset, size), to = whole.slice(offset + 1024, size);
       if (!starts_on_host) twice_plus(weft::grid(1), whole, 0);
-      std::vector<int> expected = values_of(counting(3000));
+      std::vector<int> expected = values_of(numbers(3000));
       const auto first = static_cast<int>(offset);
 
       scaled(from, factor, to).run();
@@ -52,7 +52,7 @@ TEST_CASE("work on a slice leaves the rest of its buffer as it was, at any offse
 
 TEST_CASE("repeated work asks its device for no memory, and a limit refuses what is over it") {
   const weft::device device = weft::default_device();
-  const auto work = [] { return odd_ones(counting(5000), counting(5000)).run(); };
+  const auto work = [] { return odd_ones(numbers(5000), numbers(5000)).run(); };
   work();
   const weft::memory_statistics before = device.statistics();
   for (int run = 0; run < 3; ++run) CHECK(work() == 2500);
@@ -61,7 +61,7 @@ TEST_CASE("repeated work asks its device for no memory, and a limit refuses what
 
   device.limit_memory(before.bytes_in_use + 100);
   CHECK(device.statistics().idle_bytes <= 100);
-  CHECK_REFUSED(twice_plus(weft::grid(5000), counting(5000), 0), "out of memory", "20000 bytes", "limit");
+  CHECK_REFUSED(twice_plus(weft::grid(5000), numbers(5000), 0), "out of memory", "20000 bytes", "limit");
   device.limit_memory(SIZE_MAX);
   CHECK(work() == 2500);
   device.trim();

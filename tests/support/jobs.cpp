@@ -19,17 +19,17 @@ constinit const weft::any_kernel<weft::in<int>, weft::in<int>, weft::inout<int>>
       to[i] += b[i];
     });
 
-weft::plan<std::size_t> scaled(const ints& from, const weft::param<int>& factor, const ints& to) {
+weft::plan<std::size_t> scaled(const int_slice& from, const weft::param<int>& factor, const int_slice& to) {
   return weft::from(from * factor, weft::iota(static_cast<int>(from.size())))
       .select([](auto x, auto i) { return x + i; })
       .plan(weft::into(to));
 }
 
-weft::plan<std::size_t> odd_ones(const ints& from, const ints& to) {
+weft::plan<std::size_t> odd_ones(const int_slice& from, const int_slice& to) {
   return weft::from(from).where([](auto x) { return (x & 1) == 1; }).plan(weft::into(to));
 }
 
-weft::plan<std::tuple<std::int64_t, std::optional<int>>> quotients(int dividend, const ints& from) {
+weft::plan<std::tuple<std::int64_t, std::optional<int>>> quotients(int dividend, const int_slice& from) {
   return weft::from(from).plan(weft::sum([=](auto x) { return dividend / x; }), weft::max());
 }
 }  // namespace tests

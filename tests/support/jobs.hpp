@@ -12,7 +12,7 @@
 #include "harness.hpp"
 
 namespace tests {
-using ints = weft::buffer_slice<int>;
+using int_slice = weft::buffer_slice<int>;
 
 /// `a[i] = 2 * a[i] + offset`
 extern const weft::any_kernel<weft::inout<int>, weft::arg<int>> twice_plus;
@@ -22,19 +22,19 @@ extern const weft::any_kernel<weft::in<int>, weft::out<int>, weft::arg<int>> rot
 extern const weft::any_kernel<weft::in<int>, weft::in<int>, weft::inout<int>> mark_odd;
 
 /// `to[i] = from[i] * factor + i`
-weft::plan<std::size_t> scaled(const ints& from, const weft::param<int>& factor, const ints& to);
-weft::plan<std::size_t> odd_ones(const ints& from, const ints& to);
+weft::plan<std::size_t> scaled(const int_slice& from, const weft::param<int>& factor, const int_slice& to);
+weft::plan<std::size_t> odd_ones(const int_slice& from, const int_slice& to);
 /// The sum of `dividend / x`, and the greatest x.
-weft::plan<std::tuple<std::int64_t, std::optional<int>>> quotients(int dividend, const ints& from);
+weft::plan<std::tuple<std::int64_t, std::optional<int>>> quotients(int dividend, const int_slice& from);
 
-inline ints counting(std::size_t size, int first = 0) {
+inline int_slice numbers(std::size_t size, int first = 0) {
   weft::buffer<int> made(size);
   const std::span<int> values = made.write();
   std::iota(values.begin(), values.end(), first);
   return made.slice(0, size);
 }
 
-inline std::vector<int> values_of(const ints& array) {
+inline std::vector<int> values_of(const int_slice& array) {
   const std::span<const int> values = array.read();
   return {values.begin(), values.end()};
 }
