@@ -30,7 +30,7 @@ TEST_CASE("choice: large work that names no device does not start PoCL, which wo
   work::sum_of_quotients(work::multiples_of_six(8'000'000), 6);
   struct sigaction found = {};
   REQUIRE(sigaction(SIGFPE, nullptr, &found) == 0);
-  if (weft::devices({.kind = weft::device_kind::gpu}).empty()) CHECK(found.sa_handler == SIG_DFL);
+  if (weft::devices({.kind = weft::device_kind::gpu}).empty()) CHECK((found.sa_handler == SIG_DFL));
   else MESSAGE("skipped: with a GPU, all devices are listed");
 }
 

@@ -89,7 +89,9 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* result, cudaGraph_t h
     if (flags != 0) return cudaErrorNotSupported;
     auto& made = make<instance>(result);
     for (const auto& each : graph(own->rbegin(), own->rend())) made.steps.push_back({each, *each});
-    std::ranges::stable_sort(made.steps, {}, [](const instance::step& each) { return each.copy.depth; });
+    const auto depth_of = [](const instance::step& each) { return each.copy.depth; };
+    for (auto next = made.steps.begin(); next != made.steps.end(); ++next)
+      std::rotate(std::ranges::upper_bound(made.steps.begin(), next, depth_of(*next), {}, depth_of), next, next + 1);
     ++current_device().graphs.built;
     ++current_device().graphs.alive;
     return cudaSuccess;
