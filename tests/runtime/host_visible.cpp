@@ -12,7 +12,10 @@ using tests::values_of;
 
 TEST_CASE("every buffer is host-visible on the CPU, and none on a set") {
   CHECK(values_of(weft::host_visible_buffer<int>(weft::device("cpu"), 3)) == std::vector{0, 0, 0});
-  CHECK_REFUSED(weft::host_visible_buffer<int>(weft::device("auto"), 3), "host-visible", "auto");
+  CHECK(weft::host_visible_buffer<int>(weft::device("auto"), 3).size() == 3);
+  if (const weft::device own = weft::default_device(); own != weft::device("cpu"))
+    CHECK_REFUSED(weft::host_visible_buffer<int>(weft::device_set({weft::device("cpu"), own}), 3), "host-visible",
+                  "cpu+");
 }
 
 TEST_CASE("a device that lacks host-visible memory says so" * tests::drivers_only()) {
