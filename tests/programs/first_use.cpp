@@ -27,10 +27,15 @@ TEST_CASE("fork: a child gets an error from a device that its parent only looked
 }
 
 TEST_CASE("choice: large work that names no device does not start PoCL, which would take over SIGFPE") {
+  const auto handler = [] {
+    struct sigaction found = {};
+    REQUIRE(sigaction(SIGFPE, nullptr, &found) == 0);
+    return found.sa_handler;
+  };
+  const auto before = handler();
   work::sum_of_quotients(work::multiples_of_six(8'000'000), 6);
-  struct sigaction found = {};
-  REQUIRE(sigaction(SIGFPE, nullptr, &found) == 0);
-  if (weft::devices({.kind = weft::device_kind::gpu}).empty()) CHECK((found.sa_handler == SIG_DFL));
+  const bool is_kept = handler() == before;
+  if (weft::devices({.kind = weft::device_kind::gpu}).empty()) CHECK(is_kept);
   else MESSAGE("skipped: with a GPU, all devices are listed");
 }
 
