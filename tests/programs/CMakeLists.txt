@@ -91,7 +91,6 @@ weft_add_test(programs/first_use/setting DEVICE opencl ENVIRONMENT WEFT_SIMD=non
 
 if(TARGET weft::opencl)
   weft_add_program(automatic automatic.cpp weft_test_runner)
-  target_compile_options(weft_test_automatic PRIVATE -O0)
 endif()
 weft_add_test(programs/automatic DEVICE opencl ENVIRONMENT WEFT_DEVICE= COMMAND weft_test_automatic)
 weft_add_test(programs/two_devices DEVICE opencl ENVIRONMENT "POCL_DEVICES=pthread pthread"
