@@ -74,7 +74,7 @@ struct backend_slot {
   std::atomic<bool (*)()> may_have_gpu = nullptr;  ///< asks less of the drivers than listing does; null for yes
 };
 
-WEFT_SHARED inline constinit backend_slot backends[] = {{"cuda"}, {"opencl"}};
+WEFT_SHARED inline constinit backend_slot backends[] = {{"cuda"}, {"opencl"}, {"vulkan"}};
 
 /// Looks for the back end's devices at the first call. Null if it has not joined.
 inline const roster* roster_of(backend_slot& slot) {
