@@ -12,11 +12,11 @@ endif()
 set(weft_warnings -Wall -Wextra -Wconversion)
 set(weft_example_kernels blur histogram mandelbrot matrix_multiply n_body vector_add)
 
-# Gives a program every back end that was found, and defines WITH_OPENCL and WITH_CUDA to match.
+# Gives a program every back end that was found, and defines WITH_OPENCL, WITH_CUDA and WITH_VULKAN to match.
 add_library(weft_all_backends INTERFACE)
 target_link_libraries(weft_all_backends INTERFACE weft::weft)
 set(weft_backends "")
-foreach(backend opencl cuda)
+foreach(backend opencl cuda vulkan)
   if(TARGET weft::${backend})
     list(APPEND weft_backends ${backend})
     string(TOUPPER ${backend} name)

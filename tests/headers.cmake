@@ -1,7 +1,7 @@
 # Not built by default: `cmake --build build --target weft_headers` compiles each header alone.
 set(headers "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE names RELATIVE "${headers}" CONFIGURE_DEPENDS "${headers}/*.hpp")
-foreach(backend opencl cuda mpi)
+foreach(backend opencl cuda vulkan mpi)
   if(NOT TARGET weft::${backend})
     list(FILTER names EXCLUDE REGEX "^weft/${backend}[./]")
   endif()

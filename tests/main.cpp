@@ -9,6 +9,9 @@
 #ifdef WEFT_TEST_CUDA
 #include <weft/cuda.hpp>
 #endif
+#ifdef WEFT_TEST_VULKAN
+#include <weft/vulkan.hpp>
+#endif
 
 #include <cstdlib>
 #include <iostream>

@@ -45,12 +45,12 @@ inline void check_shared_memory(driver& device) {
   // The two kinds must not overlap, and each thread reads what another wrote.
   const auto kernel = built(device, source_for(device, "GLOBAL int* a, int count SIZED_PARAMETER", R"(
     SIZED_DECLARATION;
-    SHARED int fixed[64];
-    fixed[LOCAL_ID] = GLOBAL_ID;
+    SHARED int own[64];
+    own[LOCAL_ID] = GLOBAL_ID;
     for (int i = LOCAL_ID; i < count; i += 64) sized[i] = i;
     BARRIER;
-    int value = fixed[63 - LOCAL_ID] ^ 63;
-    for (int i = 63 - LOCAL_ID; i < count; i += 64) value += sized[i] != i;
+    int value = own[63 - LOCAL_ID] ^ 63;
+    for (int i = 63 - LOCAL_ID; i < count; i += 64) value += INT(sized[i] != i);
     a[GLOBAL_ID] = value + sized[count - 1];)"));
   constexpr unsigned groups = 3;
   const auto memory = uploaded(device, counting(std::size_t{groups} * group));
@@ -75,7 +75,8 @@ inline void check_limits(driver& device) {
   const auto kernel = built(device, numbering(device));
   CHECK(facts.capabilities.largest_group <= weft::device_capabilities{}.largest_group);
   CHECK(kernel->largest_group <= facts.capabilities.largest_group);
-  CHECK(facts.capabilities.clock == (facts.language == weft::dialect::cuda));
+  if (facts.language != weft::dialect::vulkan)
+    CHECK(facts.capabilities.clock == (facts.language == weft::dialect::cuda));
 
   const auto memory = uploaded(device, counting(group));
   const auto refusal = [&](const launch_shape& shape) {

@@ -76,11 +76,63 @@ inline constexpr unsigned group = 64;
 
 enum class sizing { fixed, any };
 
-/// A kernel in either dialect, for groups of `group` threads unless `size` frees it. One that has SIZED_PARAMETER after
+/// GLSL has no parameters and no pointers. Each parameter is a slot of the push constants, and a macro gives its name.
+inline kernel_source glsl_for(std::string parameters, std::string body, sizing size) {
+  using weft::detail::concat;
+  std::string text =
+      concat(R"(#version 460
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(buffer_reference, buffer_reference_align = 4) buffer ints { int at[]; };
+layout(buffer_reference, buffer_reference_align = 4) buffer floats { float at[]; };
+layout(constant_id = 3) const int sized_bytes = 4;
+#define SIZED_DECLARATION
+#define BARRIER barrier()
+#define PRECISE precise
+#define INT(x) int(x)
+#define THREAD(axis) int(gl_LocalInvocationID[axis])
+#define THREADS(axis) int(gl_WorkGroupSize[axis])
+#define GROUP(axis) int(gl_WorkGroupID[axis])
+#define GROUPS(axis) int(gl_NumWorkGroups[axis])
+#define LOCAL_ID THREAD(0)
+#define GLOBAL_ID (GROUP(0) * THREADS(0) + THREAD(0))
+)",
+             size == sizing::fixed ? "layout(local_size_x = 64) in;\n"
+                                   : "layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;\n");
+  if (const std::size_t at = parameters.find(" SIZED_PARAMETER"); at != std::string::npos)
+    parameters.erase(at), text += "shared int sized[sized_bytes / 4];\n";
+  if (const std::size_t at = body.find("SHARED"); at != std::string::npos) {
+    const std::size_t length = body.find(';', at) + 1 - at;
+    text += concat("shared", body.substr(at + 6, length - 6), "\n");
+    body.erase(at, length);
+  }
+  std::string slots, names;
+  for (std::size_t start = 0, end = 0, index = 0; end != std::string::npos; start = end + 2, ++index) {
+    const std::string one = parameters.substr(start, (end = parameters.find(", ", start)) - start);
+    const std::string slot = concat("slot", index);
+    const bool is_array = says(one, "*"), is_float = says(one, "float");
+    const char* const type = is_array            ? (is_float ? "floats" : "ints")
+                             : is_float          ? "float"
+                             : says(one, "long") ? "int64_t"
+                                                 : "int";
+    const char* const narrowed = says(one, "char") ? "int8_t" : says(one, "short") ? "int16_t" : type;
+    slots += concat("  layout(offset = ", 8 * index, ") ", type, " ", slot, ";\n");
+    names += concat("#define ", one.substr(one.rfind(' ') + 1), " ",
+                    is_array ? slot + ".at" : concat(narrowed, "(", slot, ")"), "\n");
+  }
+  return {
+      concat(text, "layout(push_constant) uniform slots {\n", slots, "};\n", names, "void main() {\n", body, "\n}\n"),
+      "work"};
+}
+
+/// A kernel in any dialect, for groups of `group` threads unless `size` frees it. One that has SIZED_PARAMETER after
 /// its parameters and SIZED_DECLARATION in its body finds the shared memory of its launch in `sized`.
 inline kernel_source source_for(const driver& device, const std::string& parameters, const std::string& body,
                                 sizing size = sizing::fixed) {
+  if (device.facts().language == weft::dialect::vulkan) return glsl_for(parameters, body, size);
   const char* const cuda = R"(
+#define PRECISE
+#define INT(x) (int)(x)
 #define GLOBAL
 #define SHARED __shared__
 #define SIZED_PARAMETER
@@ -95,6 +147,8 @@ inline kernel_source source_for(const driver& device, const std::string& paramet
 extern "C" __global__ void )";
   const char* const opencl = R"(
 #pragma OPENCL FP_CONTRACT OFF
+#define PRECISE
+#define INT(x) (int)(x)
 #define GLOBAL __global
 #define SHARED __local
 #define SIZED_PARAMETER , __local int* sized

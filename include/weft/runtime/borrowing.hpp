@@ -72,6 +72,13 @@ class WEFT_SHARED lane_owners {
     self.owners_.emplace(handle, owner);
   }
 
+  /// For a queue that is to be destroyed, whose handle another may then get.
+  static void forget(device owner) {
+    lane_owners& self = instance();
+    const std::lock_guard lock(self.mutex_);
+    std::erase_if(self.owners_, [&](const auto& each) { return each.second == owner; });
+  }
+
   /// If there is none yet, `make` gives the driver for one. Like any other, that device is never destroyed.
   static device of(key handle, std::string_view backend, const auto& make) {
     lane_owners& self = instance();

@@ -81,9 +81,9 @@ struct work {
   device_capabilities needs{false, false, false, false, false, 0, 0, false};
   std::array<unsigned, 3> group{};
   std::size_t fixed_shared_bytes = 0;
-  std::array<bool, 2> has_source{true, true};  ///< by dialect, for every function that it calls
-  bool has_effects = false;                    ///< outside its arrays, where the C++ version's would not be seen
-  std::uint64_t operator_rows = 0;             ///< of the longest that an operator takes or gives
+  std::array<bool, 3> has_source{true, true, true};  ///< by dialect, for every function that it calls
+  bool has_effects = false;                          ///< outside its arrays, where the C++ version's would not be seen
+  std::uint64_t operator_rows = 0;                   ///< of the longest that an operator takes or gives
 };
 
 /// The work's arrays, as one device finds them.

@@ -20,13 +20,19 @@ inline std::vector<accelerator*> all_devices() {
   return automatic.members();
 }
 
+/// Whether they are the same device, or the same GPU through two back ends. Null is the CPU.
+inline bool are_one(const accelerator* a, const accelerator* b) {
+  return a == b || (a != nullptr && b != nullptr && are_twins(a->facts(), b->facts()));
+}
+
 /// `given` are devices and sets. With one device in all, that is the result.
 WEFT_COLD inline accelerator* set_of(const std::vector<accelerator*>& given) {
   std::vector<accelerator*> members;
   for (accelerator* const each : given) {
     if (each == &automatic) fail("the automatic device cannot be a member of a set");
     for (accelerator* const member : each != nullptr ? each->members() : std::vector{each})
-      if (std::find(members.begin(), members.end(), member) == members.end()) members.push_back(member);
+      if (std::none_of(members.begin(), members.end(), [&](accelerator* known) { return are_one(known, member); }))
+        members.push_back(member);
   }
   if (members.empty()) fail("a set needs at least one device");
   return members.size() == 1 ? members[0] : joined_chooser.load()->set_of(members);
@@ -50,7 +56,7 @@ WEFT_COLD inline accelerator* find_device(std::string_view name, std::string_vie
                  ".hpp> in a source file, and if that is in a static library call weft::", slot.name, "::enable()");
     else if (index >= 0 && static_cast<std::size_t>(index) < found->devices.size())
       return found->devices[static_cast<std::size_t>(index)];
-    else if (found->devices.empty()) (problem += ": ") += found->reason;
+    else if (!found->reason.empty()) (problem += ": ") += found->reason;
   }
   problem += ". The devices are: cpu";
   for (const accelerator* each : all_devices())
@@ -101,7 +107,8 @@ class device {
   /// As the driver gives it. It is empty for `"cpu"`, and for a set whose members differ.
   [[nodiscard]] std::string vendor() const { return accelerator_ != nullptr ? accelerator_->facts().vendor : ""; }
 
-  /// `"host"` for `"cpu"`, `"CUDA"`, or the name of an OpenCL platform. It is empty for a set whose members differ.
+  /// `"host"` for `"cpu"`, `"CUDA"`, `"Vulkan"`, or the name of an OpenCL platform. It is empty for a set whose members
+  /// differ.
   [[nodiscard]] std::string platform() const {
     return accelerator_ != nullptr ? accelerator_->facts().platform : "host";
   }
@@ -190,7 +197,8 @@ inline device::device(const device_filter& wanted) : accelerator_(nullptr) {
 }
 
 /// A device that splits work among `members` by their speed, and gives what it cannot split to one of them. A member
-/// that is a set stands for its own, and none counts twice. Throws if there is none, or if one is the automatic device.
+/// that is a set stands for its own, and none counts twice, even through two back ends. Throws if there is none, or if
+/// one is the automatic device.
 inline device device_set(const std::vector<device>& members) {
   std::vector<detail::accelerator*> given;
   for (const device each : members) given.push_back(detail::device_access::accelerator_of(each));

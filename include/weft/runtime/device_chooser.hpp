@@ -73,7 +73,7 @@ class WEFT_SHARED device_chooser final : public chooser {
   void each_candidate(const callback<void(accelerator&)>& build) const override {
     for (accelerator* const each : drivers_are_lost ? std::vector<accelerator*>() : listed()) {
       try {
-        if (each != nullptr && each->facts().kind == device_kind::gpu) build(*each);
+        if (is_worth_a_start(each)) build(*each);
       } catch (const error&) {  // NOLINT(bugprone-empty-catch): it will be passed over for this work too
       }
     }
@@ -108,6 +108,13 @@ class WEFT_SHARED device_chooser final : public chooser {
       }
     }
     return automatic.members();
+  }
+
+  /// A GPU is, through the first back end that has it.
+  static bool is_worth_a_start(const accelerator* device) {
+    if (device == nullptr || device->facts().kind != device_kind::gpu) return false;
+    const std::vector<accelerator*> all = automatic.members();
+    return *std::find_if(all.begin(), all.end(), [&](accelerator* each) { return are_one(each, device); }) == device;
   }
 
   /// By contents, not by address, as a library may be unloaded. If two collide, one is run without having been tried.
@@ -189,7 +196,7 @@ class WEFT_SHARED device_chooser final : public chooser {
     return work.output != nullptr ? work.output->arrays : std::span<const array_ref>();
   }
 
-  /// Only a GPU is worth a start, and only for work that is not brief. Any device may keep work whose data it holds.
+  /// A device is started only for work that is not brief. Any device may keep work whose data it holds.
   static std::vector<accelerator*> candidates(const model::work& what, const touches& blocks, bool by_home) {
     if (drivers_are_lost) return {nullptr};
     const bool wakes = !is_brief(what);
@@ -200,7 +207,7 @@ class WEFT_SHARED device_chooser final : public chooser {
         return each.backing != nullptr && each.is_fetched && model::has(&own, *each.backing, by_home) &&
                each.backing->has_room_on(own);
       };
-      return device != nullptr && !(wakes && device->facts().kind == device_kind::gpu) &&
+      return device != nullptr && !(wakes && is_worth_a_start(device)) &&
              std::none_of(blocks.all.begin(), blocks.all.end(), is_held);
     });
     return found;

@@ -154,7 +154,9 @@ class set_of_devices final : public accelerator {
                              a.clock && b.clock,
                              std::min(a.largest_group, b.largest_group),
                              std::min(a.shared_bytes, b.shared_bytes),
-                             false};
+                             false,
+                             a.persistent_rings && b.persistent_rings,
+                             std::min(a.longest_loop, b.longest_loop)};
       if (member != nullptr) drivers_.push_back(member);
     }
   }

@@ -35,7 +35,9 @@ class device_workshop final : public patterns::workshop {
     for (const ir::instruction& each : built.parameters) {
       const patterns::binding& bound = bindings[each.immediate];
       if (each.op == opcode::argument) arguments.push_back({nullptr, bound.word, size_of(each.type)});
-      else arguments.push_back({&parts.of(bound.array.size != 0 ? bound.array : spare_, contents::current)});
+      else
+        arguments.push_back({.memory = &parts.of(bound.array.size != 0 ? bound.array : spare_, contents::current),
+                             .is_only_read = each.op != opcode::output});
     }
     device_.launch(*built.loaded, {{groups, 1, 1}, {built.group_size, 1, 1}}, arguments);
     for (const ir::instruction& each : built.parameters)

@@ -42,6 +42,7 @@ struct kernel_argument {
   std::size_t size = 0;
   const void* bytes = nullptr;
   bool is_shared = false;
+  bool is_only_read = false;  ///< an array that the kernel does not write, so launches that share it need no order
 };
 
 struct launch_shape {
@@ -72,6 +73,9 @@ class WEFT_SHARED stopwatch {
   virtual std::uint64_t nanoseconds() = 0;
 };
 
+/// What every platform calls one GPU; zeros if it does not tell.
+using device_uuid = std::array<std::uint8_t, 16>;
+
 struct device_facts {
   dialect language = dialect::opencl;
   std::string description;  ///< for people: the model and the platform
@@ -91,7 +95,13 @@ struct device_facts {
   unsigned clock_megahertz = 0;       ///< this and the next two are 0 if the platform does not tell
   unsigned lanes_per_unit = 0;        ///< the float operations that a compute unit starts in a cycle
   unsigned gigabytes_per_second = 0;  ///< of its memory
+  device_uuid uuid = {};
 };
+
+/// Whether two back ends reach the same GPU.
+inline bool are_twins(const device_facts& a, const device_facts& b) {
+  return a.kind == device_kind::gpu && a.language != b.language && a.uuid != device_uuid{} && a.uuid == b.uuid;
+}
 
 /// Commands run in the order of the calls on each lane. Copies that go aside may overlap with those of the main lane.
 enum class lane : std::uint8_t { main, aside };
@@ -182,6 +192,6 @@ constexpr unsigned nvidia_lanes(unsigned major, unsigned minor) {
 /// What a back end finds on this machine.
 struct discovery {
   std::vector<std::unique_ptr<driver>> drivers;
-  std::string reason;  ///< why there are none, if so
+  std::string reason;  ///< why there are none, or why some were left out
 };
 }  // namespace weft::detail

@@ -14,7 +14,8 @@ namespace detail {
 inline driver& driver_of(device target, std::string_view wanting) {
   accelerator* const chosen = device_access::accelerator_of(target);
   driver* const own = chosen != nullptr ? chosen->own_driver() : nullptr;
-  if (own == nullptr) fail(wanting, " needs one OpenCL or CUDA device, and ", target.name(), " is not that");
+  if (own == nullptr)
+    fail(wanting, " needs one OpenCL or CUDA device, or one Vulkan device, and ", target.name(), " is not that");
   return *own;
 }
 

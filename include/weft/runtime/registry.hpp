@@ -63,7 +63,7 @@ inline std::uint64_t free_bytes_of(const driver& device) {
 /// A back end's devices. Never destroyed.
 struct roster {
   std::vector<accelerator*> devices;
-  std::string reason;  ///< why there are none, if so
+  std::string reason;  ///< why there are none, or why some were left out
 };
 
 struct backend_slot {
