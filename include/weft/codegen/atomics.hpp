@@ -18,6 +18,13 @@ inline std::string spell_atomic(const ir::instruction& each, dialect language) {
     return concat(size_of(each.type) == 8 ? "atom_" : "atomic_", names[which],
                   what == load ? "(&$0, ($T)0)" : operands);
   }
+  if (language == dialect::vulkan) {
+    constexpr const char* names[] = {"Add", "Min", "Max", "And", "Or", "Xor", "Exchange", "CompSwap", "Or", "Exchange"};
+    return concat("atomic", names[which],
+                  what == compare_exchange ? "($0, $2, $1)"
+                  : what == load           ? "($0, $T(0))"
+                                           : "($0, $1)");
+  }
   if (what == load) return "*(volatile $T*)&$0";
   if (what == store) return "*(volatile $T*)&$0 = $1";
   constexpr const char* names[] = {"Add", "Min", "Max", "And", "Or", "Xor", "Exch", "CAS"};

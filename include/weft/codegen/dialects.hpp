@@ -2,13 +2,15 @@
 #pragma once
 
 #include <weft/core/capabilities.hpp>
+#include <weft/core/error.hpp>
 #include <weft/ir/table.hpp>
 
 #include <string_view>
 
 namespace weft::detail::codegen {
-/// In a spelling, $0 to $2 are the operands, $T is the type, and $N is the immediate ($X in hexadecimal, and $D as the
-/// name of a dimension).
+/// In a spelling, $0 to $2 are the operands, $T is the type ($V as the start of a vector's name), and $N is the
+/// immediate
+/// ($X in hexadecimal, and $D as the name of a dimension).
 struct language {
   dialect which;
   std::string_view types[11];  ///< by `scalar`
@@ -24,6 +26,10 @@ struct language {
   std::string_view aligned;  ///< to $N bytes, after `struct`
   std::string_view wide;     ///< the type of $N lanes
   std::string_view (*spell)(const ir::instruction& each);
+  std::string_view cast = "($T)$0";
+  std::string_view double_suffix = {};
+  /// It has addresses in place of pointers, no implicit narrowing, and float arithmetic that is loose unless `precise`.
+  bool is_shader = false;
 
   [[nodiscard]] constexpr std::string_view name_of(scalar type) const { return types[static_cast<unsigned>(type)]; }
 };
@@ -85,6 +91,37 @@ constexpr std::string_view spell_opencl(const ir::instruction& each) {
   }
 }
 
+/// Of the platform's math functions only those are used that are defined on the whole domain.
+constexpr std::string_view spell_vulkan(const ir::instruction& each) {
+  const bool narrow = size_of(each.type) == 4, is_logical = each.type == scalar::boolean;
+  switch (each.op) {
+    case opcode::reinterpret:
+      if (is_float(each.type)) return narrow ? "uintBitsToFloat($0)" : "uint64BitsToDouble($0)";
+      if (is_signed(each.type)) return narrow ? "floatBitsToInt($0)" : "doubleBitsToInt64($0)";
+      return narrow ? "floatBitsToUint($0)" : "doubleBitsToUint64($0)";
+    case opcode::absolute: return "abs($0)";
+    case opcode::nearest: return "roundEven($0)";
+    case opcode::multiply_high: return "$T(uint64_t($0) * uint64_t($1) >> 32)";
+    case opcode::popcount: return "$T(bitCount($0))";
+    case opcode::bit_and: return is_logical ? "$0 && $1" : "";
+    case opcode::bit_or: return is_logical ? "$0 || $1" : "";
+    case opcode::bit_xor: return is_logical ? "$0 ^^ $1" : "";
+    case opcode::exp: return narrow ? "exp($0)" : "";
+    case opcode::thread_index: return "$T(gl_LocalInvocationID.$D)";
+    case opcode::group_index: return "$T(gl_WorkGroupID.$D)";
+    case opcode::group_size: return "$T(gl_WorkGroupSize.$D)";
+    case opcode::global_index: return "$T(gl_GlobalInvocationID.$D)";
+    case opcode::clock: return "$T(clockARB())";
+    case opcode::sleep: return "$0";
+    case opcode::fence: return each.immediate == 0 ? "groupMemoryBarrier()" : "memoryBarrier()";
+    case opcode::shared: return "shared $T";
+    case opcode::lane: return "$0.$D";
+    case opcode::set_lane: return "$0.$D = $1";
+    case opcode::barrier: return each.immediate == 0 ? "barrier()" : "groupMemoryBarrier(), barrier()";
+    default: return "";
+  }
+}
+
 /// OpenCL 1.2 has one fence, and NVIDIA's driver makes that a fence for the group alone.
 inline constexpr std::string_view opencl_fence = R"(static void weft_fence(void) {
 #ifdef __NV_CL_C_VERSION
@@ -142,7 +179,33 @@ inline constexpr language opencl_language{
     .wide = "$T$N",
     .spell = spell_opencl};
 
+inline constexpr language vulkan_language{.which = dialect::vulkan,
+                                          .types = {"bool", "int8_t", "uint8_t", "int16_t", "uint16_t", "int", "uint",
+                                                    "int64_t", "uint64_t", "float", "double"},
+                                          .long_suffix = "l",
+                                          .prelude = "",
+                                          .exact_pragma = "",
+                                          .fast_pragma = "",
+                                          .double_pragma = "",
+                                          .wide_atomics_pragma = "#extension GL_EXT_shader_atomic_int64 : require\n",
+                                          .group_size = "",
+                                          .kernel = "void",
+                                          .function = "",
+                                          .rare_function = "",
+                                          .exported_function = "",
+                                          .global = "",
+                                          .shared = "",
+                                          .constant = "",
+                                          .table = "const",
+                                          .aligned = "",
+                                          .wide = "$Vvec$N",
+                                          .spell = spell_vulkan,
+                                          .cast = "$T($0)",
+                                          .double_suffix = "lf",
+                                          .is_shader = true};
+
 constexpr const language& language_of(dialect which) {
-  return which == dialect::cuda ? cuda_language : opencl_language;
+  if (which == dialect::metal) fail("weft prints no Metal source itself");
+  return which == dialect::cuda ? cuda_language : which == dialect::opencl ? opencl_language : vulkan_language;
 }
 }  // namespace weft::detail::codegen

@@ -26,7 +26,8 @@ struct fragment {
 
 inline binding binding_of(opcode op, std::string_view spelling) {
   const bool is_call = spelling[0] != '$' && spelling[0] != '(' && spelling.ends_with(')');
-  if (op == opcode::bit_not || op == opcode::lane || op == opcode::join || is_call || spelling.starts_with("($T)"))
+  if (op == opcode::bit_not || op == opcode::lane || op == opcode::join || is_call || spelling.starts_with("($T)") ||
+      spelling.starts_with("$T("))
     return binding::unary;
   if (op == opcode::multiply || op == opcode::divide) return binding::product;
   if (op == opcode::add || op == opcode::subtract || op == opcode::flat) return binding::sum;

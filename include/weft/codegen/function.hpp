@@ -4,6 +4,8 @@
 #include <weft/codegen/atomics.hpp>
 #include <weft/codegen/comments.hpp>
 #include <weft/codegen/fragment.hpp>
+#include <weft/codegen/places.hpp>
+#include <weft/codegen/substitutes.hpp>
 #include <weft/codegen/uses.hpp>
 #include <weft/ir/kernel.hpp>
 
@@ -13,7 +15,15 @@
 
 namespace weft::detail::codegen {
 inline std::string routine_name(opcode op, scalar type) {
-  return concat("weft_", describe(op).name, type == scalar::f32 ? "_float" : "_double");
+  return concat("weft_", describe(op).name, type == scalar::f32 ? "_float" : type == scalar::f64 ? "_double" : "");
+}
+
+/// Whether an operation is printed as a call of a function that weft defines.
+constexpr bool is_supplied(const ir::instruction& each, const language& target, ir::precision mode) {
+  const category kind = kind_of(each.op);
+  if (kind != category::routine) return kind == category::rare || (target.is_shader && has_substitute(each));
+  return (mode == ir::precision::exact && each.immediate != ir::loosely) ||
+         (target.is_shader && target.spell(each).empty());
 }
 
 class function_printer {
@@ -26,6 +36,8 @@ class function_printer {
 
   /// The declarations of a pattern's parameters.
   [[nodiscard]] const std::vector<declared_parameter>& parameters() const { return parameters_; }
+  /// What a shader declares outside the function.
+  [[nodiscard]] const std::string& shared_arrays() const { return shared_arrays_; }
   [[nodiscard]] const std::string& body() const { return body_; }
   [[nodiscard]] const std::string& last_value() const { return texts_.back().text; }
 
@@ -37,13 +49,17 @@ class function_printer {
     const category kind = kind_of(each.op);
     if (each.op == opcode::atomic) return spell_atomic(each, target_.which);
     if (each.op == opcode::call || each.op == opcode::pure_call) return symbols_->call(each);
+    if (each.op == opcode::convert) return std::string(target_.cast);
+    if (target_.is_shader && is_argument_array(code_[each.operands[0]]) && arity_of(each.op) != 0)
+      return addressed_access(each);
     if (each.op == opcode::report) return "weft_report(faults, $0, 0x$Xu, $1)";
     if (kind == category::rare)
       return concat("$0 ? ", routine_name(each.op, each.type),
                     ir::parameter_count(each.op) == 2 ? "($1, $2) : $2" : "($1) : $2");
-    const std::string_view arguments = arity_of(each.op) == 1 ? "($0)" : "($0, $1)";
-    if (kind == category::routine && mode_ == ir::precision::exact && each.immediate != ir::loosely)
-      return concat(routine_name(each.op, each.type), arguments);
+    const std::string_view arguments = arity_of(each.op) == 1   ? "($0)"
+                                       : arity_of(each.op) == 2 ? "($0, $1)"
+                                                                : "($0, $1, $2)";
+    if (is_supplied(each, target_, mode_)) return concat(routine_name(each.op, each.type), arguments);
     if (const std::string_view own = target_.spell(each); !own.empty()) return std::string(own);
     if (kind == category::routine) return concat(describe(each.op).name, arguments);
     if (each.op == opcode::bit_not && each.type == scalar::boolean) return "!$0";
@@ -53,9 +69,9 @@ class function_printer {
     std::string common = describe(each.op).spelling;
     const bool may_overflow = each.op == opcode::negate || each.op == opcode::add || each.op == opcode::subtract ||
                               each.op == opcode::multiply || each.op == opcode::shift_left;
-    if (!may_overflow || !is_signed(each.type)) return common;
-    // Signed overflow is undefined in both languages. One unsigned operand makes the operation wrap, but nvcc warns if
-    // that changes a literal's sign.
+    if (!may_overflow || !is_signed(each.type) || target_.is_shader) return common;
+    // Signed overflow is undefined in CUDA and OpenCL C. One unsigned operand makes the operation wrap, but nvcc warns
+    // if that changes a literal's sign.
     const std::string cast = concat("(", target_.name_of(unsigned_type(each.type)), ")");
     if (each.op != opcode::negate && is_literal(each.operands[1]) &&
         code_[each.operands[1]].immediate > highest(each.type))
@@ -69,7 +85,7 @@ class function_printer {
   [[nodiscard]] const fragment& operand_of(const ir::instruction& each, unsigned k) const {
     const ir::instruction& operand = code_[each.operands[k]];
     const scalar from = code_[operand.operands[0]].type;
-    const bool is_implied = k == 1 && (each.op == opcode::add || each.op == opcode::multiply) &&
+    const bool is_implied = !target_.is_shader && k == 1 && (each.op == opcode::add || each.op == opcode::multiply) &&
                             operand.op == opcode::convert && texts_[each.operands[k]].is_nested &&
                             is_integer(each.type) && is_integer(from) && size_of(from) < size_of(each.type);
     return texts_[is_implied ? operand.operands[0] : each.operands[k]];
@@ -80,7 +96,28 @@ class function_printer {
     for (unsigned k = 0; k < arity_of(each.op); ++k)
       if (const std::size_t at = spelling.find(concat("$", k)); at != std::string_view::npos)
         operands[k] = operand_of(each, k).within(room_for(each.op, spelling.substr(0, at), spelling.substr(at + 2)));
+    if (target_.is_shader && would_fold(each))
+      for (unsigned k = 0; k < arity_of(each.op); ++k) {
+        const ir::instruction& given = code_[each.operands[k]];
+        if (is_float(given.type))
+          operands[k] = cast_to(opcode::reinterpret, given.type,
+                                literal(unsigned_type(given.type), given.immediate, target_), target_);
+      }
     return expand(spelling, target_, each, operands);
+  }
+
+  /// glslang computes with float literals as doubles, but leaves alone those that are given as bits.
+  [[nodiscard]] bool would_fold(const ir::instruction& each) const {
+    return kind_of(each.op) == category::primitive &&
+           std::all_of(each.operands, each.operands + arity_of(each.op), [&](ir::id i) { return is_literal(i); });
+  }
+
+  /// A shader's arithmetic is exact only on its way to a variable that is `precise`.
+  [[nodiscard]] bool needs_precise(const ir::instruction& each) const {
+    return target_.is_shader && is_float(each.type) &&
+           ((each.op >= opcode::add && each.op <= opcode::divide) || each.op == opcode::negate ||
+            each.op == opcode::fma) &&
+           !has_substitute(each);
   }
 
   /// The opposite of a bool. Compilers warn of a bare `!` beside a comparison or a `&`, so it binds as a comparison.
@@ -104,9 +141,10 @@ class function_printer {
     const ir::instruction& each = code_[i];
     const std::string_view extra = ir::extra_name(each.immediate);
     texts_[i].text = extra.empty() ? concat(describe(each.op).name, each.immediate) : std::string(extra);
-    const bool is_array = each.op != opcode::argument;
-    parameters_.push_back({concat(is_array ? target_.global : "", each.op == opcode::input ? "const " : "",
-                                  target_.name_of(each.type), is_array ? "* " : " ", texts_[i].text)});
+    parameters_.push_back(
+        each.op == opcode::argument
+            ? declared_parameter::value(target_, each.type, texts_[i].text)
+            : declared_parameter::array(target_, each.op == opcode::input, target_.name_of(each.type), texts_[i].text));
   }
 
   void define(std::size_t i) {
@@ -118,9 +156,11 @@ class function_printer {
     if (const ir::instruction& place = code_[each.operands[0]];
         each.op == opcode::fetch && code_[place.operands[2]] != always)
       text = concat(expression(place, "$2 ? "), text, " : ", literal(each.type, 0, target_));
+    const bool may_nest =
+        uses_.may_nest(i) && (!needs_precise(each) || (!uses_.is_unused(i) && needs_precise(uses_.user_of(i))));
     if (each.op == opcode::read && uses_.is_current(i)) {
       texts_[i].text = text;
-    } else if (uses_.must_nest(i) || (uses_.may_nest(i) && (text.size() <= longest_nested || uses_.is_condition(i)))) {
+    } else if (uses_.must_nest(i) || (may_nest && (text.size() <= longest_nested || uses_.is_condition(i)))) {
       texts_[i] = {std::move(text), holds, true};
     } else if (uses_.is_unused(i) && kind_of(each.op) == category::statement) {
       line(text + (each.op == opcode::report ? ";  // " + cause_comment(each.immediate, *symbols_) : ";"));
@@ -129,30 +169,10 @@ class function_printer {
       if (each.op >= opcode::thread_index && each.op <= opcode::global_index)
         texts_[i].text = expand(ids[to_bits(each.op) - to_bits(opcode::thread_index)], target_, each);
       else name(i, "v");
-      line(concat("const ", expand(each.op == opcode::load_wide ? target_.wide : "$T", target_, each), " ",
-                  texts_[i].text, " = ", text, ";"));
+      line(concat(needs_precise(each) ? "precise " : "const ",
+                  expand(each.op == opcode::load_wide ? target_.wide : "$T", target_, each), " ", texts_[i].text, " = ",
+                  text, ";"));
     }
-  }
-
-  /// The user's kernel has the arrays, and the function that reports faults has one of its own.
-  [[nodiscard]] std::string place_text(const ir::instruction& place) const {
-    const ir::instruction& array = code_[place.operands[0]];
-    const element_type* const element = symbols_ != nullptr ? symbols_->record_in(array) : nullptr;
-    const auto [stride, offset] = ir::spacing::of(place);
-    const std::string_view space = array.op == opcode::local                                 ? ""
-                                   : array.op == opcode::table                               ? target_.constant
-                                   : array.op == opcode::input || array.op == opcode::output ? target_.global
-                                                                                             : target_.shared;
-    const std::string pointer = concat(space, array.op == opcode::input ? "const " : "", "$T*");
-    if (element != nullptr && stride == element->size) {
-      const auto [path, type] = path_to(*element, offset);
-      return expression(place, type == place.type ? "$0[$1]" + path : concat("(*(", pointer, ")&$0[$1]", path, ")"));
-    }
-    if (element == nullptr && place.type == array.type && stride == size_of(place.type))
-      return expression(place, "$0[$1]");
-    if (stride == size_of(place.type)) return expression(place, concat("((", pointer, ")$0)[$1]"));
-    return expression(place, concat("((", pointer, ")$0)[$1 * ", stride / size_of(place.type), " + ",
-                                    offset / size_of(place.type), "]"));
   }
 
   void open(std::size_t i, std::string_view text) {
@@ -195,7 +215,7 @@ class function_printer {
     const ir::instruction& each = code_[i];
     switch (each.op) {
       case opcode::constant: texts_[i] = fragment::of_literal(literal(each.type, each.immediate, target_)); break;
-      case opcode::parameter: texts_[i].text = each.immediate == 0 ? "x" : "y"; break;
+      case opcode::parameter: texts_[i].text = expand("$D", target_, each); break;
       case opcode::argument:
       case opcode::input:
       case opcode::output:
@@ -204,11 +224,21 @@ class function_printer {
       case opcode::given:
       case opcode::grid_size:
       case opcode::table: texts_[i].text = symbols_->name_of(each); break;
-      case opcode::place: texts_[i].text = place_text(each); break;
-      case opcode::shared: line(expression(each, concat(spelling(each), " ", name(i, "shared"), "[$N];"))); break;
+      case opcode::place:
+        texts_[i].text = expression(each, spell_place(each, code_[each.operands[0]], target_, symbols_));
+        break;
+      case opcode::shared: {
+        const std::string text = expression(each, concat(spelling(each), " ", name(i, "shared"), "[$N];"));
+        if (target_.is_shader) shared_arrays_ += text + "\n";
+        else line(text);
+        break;
+      }
       case opcode::sized_shared:
-        line(expression(each, concat(target_.shared, "$T* const ", name(i, "shared"), " = (", target_.shared, "$T*)((",
-                                     target_.shared, "char*)weft_shared + ", symbols_->name_of(each), ");")));
+        if (target_.is_shader) shared_arrays_ += symbols_->sized_array(each, name(i, "shared"));
+        else
+          line(
+              expression(each, concat(target_.shared, "$T* const ", name(i, "shared"), " = (", target_.shared, "$T*)((",
+                                      target_.shared, "char*)weft_shared + ", symbols_->name_of(each), ");")));
         break;
       case opcode::local: line(expression(each, concat("$T ", name(i, "array"), "[$N];"))); break;
       case opcode::variable: line(expression(each, concat("$T ", name(i, "var"), " = $0;"))); break;
@@ -225,7 +255,8 @@ class function_printer {
         break;
       case opcode::end: close(i); break;
       case opcode::result: line(expression(each, "return $0;")); break;
-      default: define(i);
+      default:
+        if (!ir::checks_loops(each)) define(i);
     }
   }
 
@@ -238,7 +269,7 @@ class function_printer {
   std::vector<fragment> texts_;
   uses uses_;
   std::vector<declared_parameter> parameters_;
-  std::string body_;
+  std::string shared_arrays_, body_;
   std::vector<ir::id> open_;
   std::vector<ir::id> elses_;  ///< those of the open blocks that no further `else` can follow
   ir::id closed_ = 0;          ///< the block that ended last

@@ -43,6 +43,7 @@ inline bool is_among(std::string_view name, std::string_view stems, std::string_
 
 inline bool is_reserved(std::string_view name, dialect target) {
   if (is_among(name, reserved::everywhere)) return true;
+  if (target == dialect::vulkan) return is_among(name, reserved::vulkan) || is_among(name, reserved::math);
   if (target == dialect::opencl) return is_among(name, reserved::opencl) || is_among(name, reserved::math);
   constexpr std::string_view float_types = "f# f#x l _r f#_r f#x_r l_r ";
   return is_among(name, reserved::cuda) || is_among(name, reserved::math, float_types) ||

@@ -15,10 +15,17 @@ struct declaration {
   std::string name, text;
 };
 
+/// A shader's `at_T(address).value` is the `T` at an address. `WEFT_MEMORY` says whether that is coherent.
+inline declaration reference_to(std::string_view type, bits alignment) {
+  return {"", concat("layout(buffer_reference, scalar, buffer_reference_align = ", alignment, ") WEFT_MEMORY at_", type,
+                     " { ", type, " value; };\n")};
+}
+
 /// No keyword, built-in or macro of any dialect ends in a lone underscore. A name that has to change may meet another,
 /// so its offset follows.
 inline std::string name_of(const field& member) {
-  const std::string plain = identifier(member.name);
+  std::string plain = identifier(member.name);
+  if (concat(plain, "_").starts_with("gl_") || concat(plain, "_").starts_with("GL_")) plain.insert(0, "user_");
   return plain == member.name ? plain + "_" : concat(plain, "_at", member.offset);
 }
 
@@ -42,18 +49,21 @@ inline field_path path_to(const element_type& element, std::uint32_t offset) {
   return path;
 }
 
-/// `records` are those that the translation unit has declared, which keeps apart two that have one name.
-inline std::string record_name(const element_type& type, const std::vector<const element_type*>& records) {
+/// `records` are those that the translation unit has declared, which keeps apart two that have one name. In GLSL a
+/// function would hide a record, so they start differently.
+inline std::string record_name(const element_type& type, const language& target,
+                               const std::vector<const element_type*>& records) {
+  const char* const stem = target.is_shader ? "record" : "weft";
   const std::string plain = identifier(type.name);
   std::size_t namesakes = 0;
   for (std::size_t i = 0; *records[i] != type; ++i) namesakes += identifier(records[i]->name) == plain ? 1U : 0U;
-  return namesakes == 0 ? "weft_" + plain : concat("weft", namesakes + 1, "_", plain);
+  return namesakes == 0 ? concat(stem, "_", plain) : concat(stem, namesakes + 1, "_", plain);
 }
 
 inline std::string type_name(const element_type& type, const language& target,
                              const std::vector<const element_type*>& records) {
   return type.is_scalar() ? std::string(target.name_of(stored_type(type.number)))
-                          : "struct " + record_name(type, records);
+                          : concat(target.is_shader ? "" : "struct ", record_name(type, target, records));
 }
 
 /// Appends the declarations that `type` needs and that are not among `records`.
@@ -70,7 +80,8 @@ inline void declare(const element_type& type, const language& target, std::vecto
     for (const field& each : type.fields)
       if (each.offset >= offset && (next == nullptr || each.offset < next->offset)) next = &each;
     const std::uint32_t start = next != nullptr ? next->offset : type.size;
-    if (start > offset) body += concat("  char unlisted", offset, "[", start - offset, "];\n");
+    if (start > offset)
+      body += concat(target.is_shader ? "  int8_t" : "  char", " unlisted", offset, "[", start - offset, "];\n");
     if (next == nullptr) break;
     declare(*next->type, target, records, all);
     std::string bounds;
@@ -80,8 +91,8 @@ inline void declare(const element_type& type, const language& target, std::vecto
     offset = start + next->type->size;
   }
   records.push_back(&type);
-  const std::string name = record_name(type, records);
+  const std::string name = record_name(type, target, records);
   const std::string alignment = expand(target.aligned, target, {.immediate = type.alignment});
-  all.push_back({name, concat("struct ", alignment, " ", name, " {\n", body, "};\n")});
+  all.push_back({name, concat("struct ", qualified(alignment, name), " {\n", body, "};\n")});
 }
 }  // namespace weft::detail::codegen

@@ -16,7 +16,7 @@ inline constexpr std::string_view everywhere =
     "isunordered signbit NULL NAN INFINITY MAXFLOAT HUGE_VAL* M_* FP_* FLT_* DBL_* CHAR_BIT *_MAX *_MIN WARP_SZ A7 "
     "function_name inlined_at ";
 
-/// In both languages. The C library also has each for every float type, as `sinf` and `sinf64`.
+/// In CUDA and OpenCL C, and in part in GLSL. The C library also has each for every float type, as `sinf` and `sinf64`.
 inline constexpr std::string_view math =
     "acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt ceil copysign cos cosh cospi erf erfc "
     "exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb isinf isnan ldexp lgamma log log10 "
@@ -43,6 +43,23 @@ inline constexpr std::string_view opencl =
     "enqueue_kernel enqueue_marker ndrange_#D retain_event release_event is_valid_event is_valid_reserve_id "
     "create_user_event set_user_event_status capture_event_profiling_info cl_* cles_* clk_* amd_* arm_* intel_* "
     "pocl_* error_undefined_type_* CL_* CLK_* ATOMIC_* HALF_* MAX_WORK_DIM CLANG_* LLVM_* POCL_* SPIR_* IMG_* INTTYPE ";
+
+/// GLSL 4.60 with glslang's extensions, and what a generated shader declares.
+inline constexpr std::string_view vulkan =
+    "at_* record#_* arguments trips WEFT_* VULKAN gl_* GL_* spirv_* active attribute buffer cast centroid class "
+    "coherent common demote devicecoherent discard external filter fixed flat half highp in inout input interface "
+    "invariant layout lowp mediump namespace noinline nonprivate noperspective out output partition patch precise "
+    "precision public queuefamilycoherent readonly resource sample shadercallcoherent shared smooth subgroup* "
+    "subroutine superp template this uniform using varying workgroupcoherent writeonly atomic_uint *vec2 *vec3 *vec4 "
+    "*mat2 *mat3 *mat4 *mat#x2 *mat#x3 *mat#x4 sampler sampler^* *sampler#D* *samplerCube* *samplerBuffer *image#D* "
+    "*imageCube* *imageBuffer *texture#D* *textureCube* *textureBuffer *subpassInput* *EXT *NV *KHR *ARB *AMD *INTEL "
+    "*OES radians degrees inversesqrt sign roundEven fract mod clamp mix step smoothstep *BitsTo^* length distance "
+    "dot cross normalize ftransform faceforward reflect refract matrixCompMult outerProduct transpose determinant "
+    "inverse lessThan* greaterThan* equal notEqual not uaddCarry usubBorrow umulExtended imulExtended bitfield^* "
+    "bitCount findLSB findMSB pack^* unpack^* pack# unpack# texture texture^* texel^* image^* sparse^* shadow#D* "
+    "atomic^* barrier controlBarrier memoryBarrier* groupMemoryBarrier dFd* fwidth* interpolateAt* noise# min3 max3 "
+    "mid3 anyInvocation allInvocations* absoluteDifference addSaturate subtractSaturate average averageRounded "
+    "multiply32x16 countLeadingZeros countTrailingZeros ";
 
 /// C++20's keywords, CUDA's own names, and the macros that nvcc's headers bring.
 inline constexpr std::string_view cuda =

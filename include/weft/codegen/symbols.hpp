@@ -11,8 +11,26 @@
 
 namespace weft::detail::codegen {
 struct declared_parameter {
-  std::string text, remark = {};
+  std::string text, remark;
+  std::string name;
+  scalar type;  ///< u64 for an array
+
+  static declared_parameter value(const language& target, scalar type, const std::string& name,
+                                  std::string remark = {}) {
+    return {concat(target.name_of(type), " ", name), std::move(remark), name, type};
+  }
+
+  static declared_parameter array(const language& target, bool is_const, std::string_view element,
+                                  const std::string& name, const std::string& remark = {}) {
+    const std::string pointer = concat(target.global, is_const ? "const " : "", element, "*");
+    if (target.is_shader) return value(target, scalar::u64, name, concat(pointer, remark.empty() ? "" : "; ", remark));
+    return {concat(pointer, " ", name), remark, name, scalar::u64};
+  }
 };
+
+constexpr bool is_argument_array(const ir::instruction& array) {
+  return array.op == opcode::input || array.op == opcode::output;
+}
 
 class symbols {
  public:
@@ -23,6 +41,7 @@ class symbols {
       const ir::parameter& each = written_.parameters[i];
       const std::string stem = parameter_name(i);
       if (each.is_array()) declare(*each.type, target, records, structs_);
+      if (each.is_array() && target.is_shader && !each.type->is_scalar()) add_reference(*each.type);
       if (each.kind == ir::role::arg)
         each.type->each_leaf([&](scalar type, std::uint32_t offset) {
           slots_.push_back({leaf_name(stem, path_to(*each.type, offset).text), stored_type(type),
@@ -48,35 +67,42 @@ class symbols {
       using enum ir::device_parameter::kind;
       if (what == array) {
         const ir::parameter& each = written_.parameters[which];
-        all.push_back({concat(target_.global, each.kind == ir::role::in ? "const " : "",
-                              type_name(*each.type, target_, records_), "* ", parameter_name(which))});
+        all.push_back(declared_parameter::array(target_, each.kind == ir::role::in,
+                                                type_name(*each.type, target_, records_), parameter_name(which)));
       } else if (what == slot) {
-        all.push_back({concat(target_.name_of(slots_[which].type), " ", slots_[which].name), slots_[which].remark});
+        all.push_back(declared_parameter::value(target_, slots_[which].type, slots_[which].name, slots_[which].remark));
       } else if (what == all_slots) {
-        all.push_back({concat(target_.global, "const ", target_.name_of(scalar::u64), "* scalars"), slot_list()});
+        all.push_back(declared_parameter::array(target_, true, target_.name_of(scalar::u64), "scalars", slot_list()));
       } else if (what == faults) {
-        all.push_back(
-            {concat(target_.global, target_.name_of(scalar::u32), "* faults"), "may be null; see weft_report"});
+        all.push_back(declared_parameter::array(target_, false, target_.name_of(scalar::u32), "faults",
+                                                "may be null; see weft_report"));
       } else if (!written_.is_function()) {
-        all.push_back({expand(what == grid_size ? "int grid_$D" : "int first_group_$D", target_, {.immediate = which}),
-                       what == grid_size && which == 0 ? "in threads, not in groups" : ""});
+        all.push_back(declared_parameter::value(
+            target_, scalar::i32,
+            expand(what == grid_size ? "grid_$D" : "first_group_$D", target_, {.immediate = which}),
+            what == grid_size && which == 0 ? "in threads, not in groups" : ""));
       }
     }
     if (target_.which == dialect::opencl && written_.has_sized_shared())
-      all.push_back({"local ulong* weft_shared", "large enough for every tile"});
+      all.push_back({"local ulong* weft_shared", "large enough for every tile", "weft_shared", scalar::u64});
     return all;
   }
 
   /// The records, the tables and the external functions.
   [[nodiscard]] std::vector<declaration> declarations() const {
     std::vector<declaration> all = structs_;
+    if (target_.is_shader && ir::has_many_slots(written_)) {
+      all.push_back(reference_to("uint64_t", sizeof(bits)));
+      if (written_.has_sized_shared())
+        all.push_back({"", "layout(constant_id = 3) const int weft_shared_bytes = 1;\n"});
+    }
     for (const ir::instruction& each : kernel_.code) {
       if (each.op == opcode::table) all.push_back({"", table(each)});
       if (each.op != opcode::call && each.op != opcode::pure_call) continue;
       const ir::external_function& function = *written_.attachments[each.immediate].function;
       if (function.source(target_.which).empty())
         fail("the kernel ", written_.name, " calls the external function ", function.name, ", which has no ",
-             target_.which == dialect::cuda ? "CUDA" : "OpenCL", " source");
+             name_of_language(target_.which), " source");
       all.push_back({"external", concat(function.source(target_.which), "\n")});
     }
     return all;
@@ -86,17 +112,42 @@ class symbols {
   [[nodiscard]] std::string name_of(const ir::instruction& leaf) const {
     const bits which = leaf.immediate;
     if (leaf.op == opcode::input || leaf.op == opcode::output) return parameter_name(which);
-    if (leaf.op == opcode::table && declared_type(leaf) == leaf.type) return table_name(leaf);
+    if (leaf.op == opcode::table && (target_.is_shader || declared_type(leaf) == leaf.type)) return table_name(leaf);
     if (leaf.op == opcode::table)
       return expand(concat("((", target_.constant, "$T*)", table_name(leaf), ")"), target_, leaf);
     if (leaf.op == opcode::grid_size) return expand("grid_$D", target_, leaf);
     if (which >= slots_.size()) return expand("first_group_$D", target_, {.immediate = which - slots_.size()});
     if (!ir::has_many_slots(written_)) return slots_[which].name;
-    const ir::instruction cast{opcode::reinterpret, slots_[which].type};
-    const std::string word[] = {concat(
-        "((", target_.name_of(is_float(cast.type) ? unsigned_type(cast.type) : cast.type), ")scalars[", which, "])")};
-    return is_float(cast.type) ? expand(target_.spell(cast), target_, cast, word) : word[0];
+    const scalar type = slots_[which].type;
+    const std::string whole = target_.is_shader ? concat("at_uint64_t(scalars + ", which * sizeof(bits), ").value")
+                                                : concat("scalars[", which, "]");
+    const std::string word =
+        concat("(", cast_to(opcode::convert, is_float(type) ? unsigned_type(type) : type, whole, target_), ")");
+    return is_float(type) ? cast_to(opcode::reinterpret, type, word, target_) : word;
   }
+
+  /// A shader cannot lay two arrays over one memory, so each `sized_shared` has its own, and a specialization constant
+  /// for its length: 4 plus the position of that argument. With many slots, it takes 3, the bytes of them all.
+  [[nodiscard]] std::string sized_array(const ir::instruction& leaf, const std::string& name) const {
+    std::size_t constant = 3, unit = 1;
+    const std::vector<ir::device_parameter> all = ir::parameters_of(kernel_);
+    for (std::size_t i = 0; i < all.size(); ++i)
+      if (all[i].what == ir::device_parameter::slot && all[i].which + 1 == leaf.immediate) constant = 4 + i;
+    for (const ir::parameter& each : written_.parameters)
+      if (constant != 3 && each.slot + 1 == leaf.immediate) unit = each.type->size;
+    const std::string length = constant == 3 ? "weft_shared_bytes" : name + "_length";
+    const unsigned word = size_of(leaf.type);
+    const std::string words = unit == word ? length : concat("(", length, " * ", unit, " + ", word - 1, ") / ", word);
+    return concat(constant == 3 ? "" : concat("layout(constant_id = ", constant, ") const int ", length, " = 1;\n"),
+                  "shared ", target_.name_of(leaf.type), " ", name, "[", length, " > 0 ? ", words, " : 1];\n");
+  }
+
+  /// Whether a table of floats is declared as their bits.
+  [[nodiscard]] bool is_encoded(const ir::instruction& array) const {
+    return array.op == opcode::table && declared_type(array) != array.type;
+  }
+
+  [[nodiscard]] std::string type_of(const element_type& element) const { return type_name(element, target_, records_); }
 
   [[nodiscard]] std::string call(const ir::instruction& each) const {
     const ir::external_function& function = *written_.attachments[each.immediate].function;
@@ -105,7 +156,7 @@ class symbols {
 
   /// The record that an array is declared to hold, if any.
   [[nodiscard]] const element_type* record_in(const ir::instruction& array) const {
-    if (array.op != opcode::input && array.op != opcode::output) return nullptr;
+    if (!is_argument_array(array)) return nullptr;
     const element_type* const type = written_.parameters[array.immediate].type;
     return type->is_scalar() ? nullptr : type;
   }
@@ -117,11 +168,19 @@ class symbols {
     std::string remark = {};
   };
 
+  /// glslang gives every access to a record the alignment of the reference.
+  void add_reference(const element_type& record) {
+    unsigned alignment = sizeof(bits);
+    record.each_leaf([&](scalar type, std::uint32_t /*offset*/) { alignment = std::min(alignment, size_of(type)); });
+    structs_.push_back(reference_to(type_of(record), alignment));
+  }
+
   void add_shared(const std::string& stem, std::uint32_t element_size) {
     const char* const memory = target_.which == dialect::cuda ? "the dynamic shared memory" : "weft_shared";
     slots_.push_back(
         {stem + "_size", scalar::i32, concat("a shared array's length, in elements of ", element_size, " bytes")});
-    slots_.push_back({stem + "_offset", scalar::i32, concat("its place in ", memory, ", in bytes: a multiple of 8")});
+    slots_.push_back({stem + "_offset", scalar::i32,
+                      target_.is_shader ? "not used" : concat("its place in ", memory, ", in bytes: a multiple of 8")});
   }
 
   /// A record that is an `arg` comes scalar by scalar.

@@ -1,7 +1,7 @@
 // What the printer needs to know of how a table's values are used.
 #pragma once
 
-#include <weft/ir/table.hpp>
+#include <weft/ir/kernel.hpp>
 
 #include <algorithm>
 #include <string_view>
@@ -17,14 +17,18 @@ class uses {
       for (unsigned k = 0; k < arity_of(each.op); ++k) {
         facts& operand = facts_[each.operands[k]];
         operand.count += is_repeated(each, k) ? 2U : 1U;
+        operand.user = i;
         operand.last = std::max(operand.last, printed_at);
       }
       if (each.op == opcode::place) facts_[each.operands[2]].stem = "inside";
-      if (each.op == opcode::report) name_fault(i);
+      if (each.op == opcode::report && !ir::checks_loops(each)) name_fault(i);
     }
   }
 
   [[nodiscard]] bool is_unused(std::size_t i) const { return facts_[i].count == 0; }
+
+  /// The first instruction that uses a value.
+  [[nodiscard]] const ir::instruction& user_of(std::size_t i) const { return code_[facts_[i].user]; }
 
   /// Whether nothing else shares the line where it is last used.
   [[nodiscard]] bool is_condition(std::size_t i) const {
@@ -65,6 +69,7 @@ class uses {
  private:
   struct facts {
     unsigned count = 0;
+    std::size_t user = 0;
     std::size_t last = 0;  ///< the last instruction whose text may hold this one's
     std::string_view stem;
   };

@@ -61,6 +61,19 @@ inline std::vector<device_parameter> parameters_of(const kernel& built) {
 /// with the low word of each first.
 inline constexpr std::uint32_t fault_header_words = 2, fault_entry_words = 5, most_fault_entries = 4096;
 
+/// A bit of the count of entries: the driver has ended a loop early, and no entry can be trusted.
+inline constexpr std::uint32_t loop_was_cut = 1U << 31;
+
+/// Whether it is the `report` that sets that bit. Wherever it stands, it happens as the thread ends.
+constexpr bool checks_loops(const instruction& each) {
+  return each.op == opcode::report && cause::of(each.immediate).what == cause::long_loop;
+}
+
+/// `faults` is a pattern's parameter of that name. A user's kernel has that for any `report`.
+constexpr instruction loop_check(id faults = 0) {
+  return {opcode::report, scalar::boolean, {faults, faults}, cause{cause::long_loop}.immediate()};
+}
+
 constexpr bool is_kernel_parameter(const instruction& each) {
   return each.op == opcode::input || each.op == opcode::output || each.op == opcode::argument;
 }

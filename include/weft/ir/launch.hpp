@@ -36,9 +36,10 @@ struct external_function {
   bool pure = false;
   /// Calls the C++ version. A function of no arguments is given one, and one with no result gives 0.
   bits (*call)(const external_function& self, const bits* arguments) = nullptr;
+  std::string_view vulkan = {};
 
   [[nodiscard]] constexpr std::string_view source(dialect language) const {
-    return language == dialect::cuda ? cuda : opencl;
+    return language == dialect::cuda ? cuda : language == dialect::opencl ? opencl : vulkan;
   }
 };
 

@@ -65,6 +65,7 @@ struct cause {
     table,
     field,
     zero_step,
+    long_loop,  ///< the detail is the device's limit; no thread is to blame
     zero_divisor = 15
   };
   static constexpr std::uint32_t most_detail = (1U << 27) - 1;

@@ -21,13 +21,14 @@ class external<Result(Arguments...)> : public detail::ir::external_function {
     /// Called once for each thread, from any of the CPU's threads. What it throws, the launch throws.
     Result (&cpu)(Arguments...);
     /// Each is pasted before the kernel. A launch on a device whose source is empty throws.
-    std::string_view cuda = {}, opencl = {};
+    std::string_view cuda = {}, opencl = {}, vulkan = {};
     /// Whether it only computes its result, so that a call may be dropped if nothing uses that.
     bool pure = false;
   };
 
   constexpr explicit external(const definition& given)
-      : external_function{given.name, given.cuda, given.opencl, sizeof...(Arguments), given.pure, call_on_cpu},
+      : external_function{given.name, given.cuda,  given.opencl, sizeof...(Arguments),
+                          given.pure, call_on_cpu, given.vulkan},
         cpu_(&given.cpu) {}
 
  private:

@@ -59,6 +59,6 @@ inline ir::kernel compact(ir::table_view code, std::string name, ir::precision m
         const value offset = first + kernel.thread;
         process(kernel.evaluate(ir::lesser(offset, kernel.rows - 1), 1), offset < kernel.rows);
       });
-  return kernel.finish(std::move(name), mode);
+  return kernel.finish(std::move(name), mode, target);
 }
 }  // namespace weft::detail::patterns

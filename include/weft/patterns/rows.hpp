@@ -127,13 +127,15 @@ class row_kernel {
     return values[fold.operands[1]];
   }
 
-  ir::kernel finish(std::string name, ir::precision mode) {
+  ir::kernel finish(std::string name, ir::precision mode, const machine& target) {
+    if (takes_single_rows(source_, target))
+      into.emit(ir::loop_check(extra(opcode::output, scalar::u32, ir::extra::faults).index));
     return ir::with_precision_kept({std::move(name), ir::prune(into.code()), tiles_.group_size, mode});
   }
 
  private:
   [[nodiscard]] unsigned lanes_of(scalar type, unsigned count) const {
-    return tiles_.group_size == 1 ? count : std::min(count, widest_access / size_of(type));
+    return tiles_.group_size == 1 ? count : std::min({count, tiles_.most_lanes, widest_access / size_of(type)});
   }
 
   void step(std::size_t i, row& values) {

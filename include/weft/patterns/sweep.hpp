@@ -64,6 +64,6 @@ inline ir::kernel sweep(ir::table_view code, std::string name, ir::precision mod
     const value place = kernel.group * ir::result_count(code) + results[i]->immediate;
     ir::when(kernel.thread == 0, [&] { ir::write(partials, place, own.word(total)); });
   }
-  return kernel.finish(std::move(name), mode);
+  return kernel.finish(std::move(name), mode, target);
 }
 }  // namespace weft::detail::patterns

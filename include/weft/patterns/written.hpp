@@ -5,6 +5,7 @@
 #include <weft/ir/passes/divergence.hpp>
 #include <weft/ir/passes/sub_groups.hpp>
 #include <weft/patterns/atomics.hpp>
+#include <weft/patterns/typed_arrays.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -218,6 +219,9 @@ inline ir::kernel fit(const ir::written_kernel& written, std::string name, const
   const bool emulates = target.warp_size != ir::sub_group_size && ir::uses_sub_groups(written.code);
   const ir::table emulated = emulates ? ir::without_sub_groups(written.code) : ir::table{};
   const written_kernel_fitter fitter(emulates ? emulated : written.code, written, target, sliced, linked);
-  return ir::with_precision_kept({std::move(name), ir::prune(fitter.into.code()), 0, written.mode, &written, sliced});
+  ir::table code = target.is_shader ? with_typed_arrays(ir::prune(fitter.into.code())) : ir::prune(fitter.into.code());
+  if (target.limits_loops && (ir::contains(code, opcode::begin_for) || ir::contains(code, opcode::begin_loop)))
+    code.push_back(ir::loop_check());
+  return ir::with_precision_kept({std::move(name), std::move(code), 0, written.mode, &written, sliced});
 }
 }  // namespace weft::detail::patterns

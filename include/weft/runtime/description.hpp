@@ -147,7 +147,7 @@ inline work described(const launch& given) {
     what.needs.clock |= each.op == opcode::clock;
     if (each.op != opcode::call && each.op != opcode::pure_call) continue;
     what.has_effects |= each.op == opcode::call;
-    for (const dialect language : {dialect::cuda, dialect::opencl})
+    for (const dialect language : {dialect::cuda, dialect::opencl, dialect::vulkan})
       what.has_source[static_cast<std::size_t>(language)] &=
           !kernel.attachments[each.immediate].function->source(language).empty();
   }

@@ -21,7 +21,11 @@ namespace weft::detail {
 inline patterns::machine machine_of(const device_facts& facts) {
   patterns::machine target = patterns::machine::of(facts.language);
   const unsigned widest = std::min(facts.capabilities.largest_group, facts.largest_group_size[0]);
-  target.group_size = facts.is_processor ? 1 : std::min(target.group_size, std::bit_floor(widest));
+  // A processor runs a shader's threads in the lanes of its vectors. On lavapipe with AVX2, a sum or a map in groups of
+  // 8 took 0.7 to 0.9 of the time that it took in groups of 64.
+  if (facts.is_processor) target.group_size = target.is_shader ? 8 : 1;
+  target.group_size = std::min(target.group_size, std::bit_floor(widest));
+  target.limits_loops = facts.capabilities.longest_loop != SIZE_MAX;
   target.needs_closing_barriers &= facts.is_processor;
   return target;
 }
@@ -119,6 +123,8 @@ class executor final : public accelerator {
 
   void launch(const job& work, const built_kernel& kernel, residence& arrays, const patterns::slice& part) {
     std::vector<kernel_argument> arguments;
+    std::uint32_t header[ir::fault_header_words] = {};
+    memory_pool::lease faults;
     for (const ir::instruction& each : kernel.parameters) {
       kernel_argument& argument = arguments.emplace_back(kernel_argument{.size = size_of(each.type)});
       switch (static_cast<ir::extra>(each.immediate)) {
@@ -128,6 +134,11 @@ class executor final : public accelerator {
         case ir::extra::group_rows: argument.value = part.group_rows; break;
         case ir::extra::partials:
         case ir::extra::offsets: argument.memory = scratch_.get(); break;
+        case ir::extra::faults:
+          faults = device_->memory.take(sizeof(header));
+          device_->clear(*faults, sizeof(header));
+          argument.memory = faults.get();
+          break;
         case ir::extra::scalars: argument.memory = &arrays.scalars(); break;
         default:
           if (each.op == opcode::argument) argument.value = work.scalars[each.immediate];
@@ -136,6 +147,10 @@ class executor final : public accelerator {
       }
     }
     device_->launch(*kernel.loaded, {{part.groups, 1, 1}, {kernel.group_size, 1, 1}}, arguments);
+    if (!faults) return;
+    download(*device_, header, *faults, 0, sizeof(header));
+    if (header[1] != 0)
+      fail(describe_long_loop(facts().capabilities.longest_loop, concat("a fold of this ", work.what.name)));
   }
 
   /// The `size` results of each group of the last launch. A table that cannot fault leaves its first unwritten.

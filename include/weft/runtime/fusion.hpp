@@ -185,7 +185,8 @@ class fused_kernel {
       each.type->each_leaf([&](scalar type, std::uint32_t offset) { text += concat(",", to_bits(type), "@", offset); });
     }
     for (const ir::attachment& each : attachments_) {
-      if (each.function != nullptr) text += concat(each.function->name, each.function->cuda, each.function->opencl);
+      if (each.function != nullptr)
+        text += concat(each.function->name, each.function->cuda, each.function->opencl, each.function->vulkan);
       else text.append(static_cast<const char*>(each.address), each.size * each.type->size);
     }
     return text;

@@ -71,10 +71,16 @@ inline void check_limits(const launch& work, std::size_t fixed_shared_bytes, con
          " on ", device);
 }
 
+WEFT_COLD inline std::string describe_long_loop(std::size_t limit, const std::string& where) {
+  return concat("the device ended a loop early in ", where, ": it lets a thread make ", limit,
+                " iterations in all its loops together; divide the work among more threads, or run it elsewhere");
+}
+
 /// What went wrong, where, and in which kernel.
 WEFT_COLD inline std::string describe_fault(const launch& work, const ir::thread_fault& fault) {
   using enum ir::cause::kind;
   const auto [what, detail, index_is_unsigned] = ir::cause::of(fault.cause);
+  if (what == long_loop) return describe_long_loop(detail, concat("the kernel ", work.what->source.name));
   const bits line = fault.thread / work.grid[0];
   const std::string place = concat(", at thread (", fault.thread % work.grid[0], ", ", line % work.grid[1], ", ",
                                    line / work.grid[1], ") in the kernel ", work.what->source.name);

@@ -232,6 +232,9 @@ class launcher {
   ir::thread_fault lowest_fault(std::size_t area) {
     std::uint32_t header[ir::fault_header_words] = {};
     download(device_, header, *faults_[area], 0, sizeof(header));
+    if ((header[1] & ir::loop_was_cut) != 0)
+      return {0, ir::cause{ir::cause::long_loop, static_cast<std::uint32_t>(device_.facts().capabilities.longest_loop)}
+                     .immediate()};
     std::vector<std::uint32_t> words(std::size_t{std::min(header[1], ir::most_fault_entries)} * ir::fault_entry_words);
     if (!words.empty())
       download(device_, words.data(), *faults_[area], sizeof(header), words.size() * sizeof(words[0]));

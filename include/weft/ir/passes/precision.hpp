@@ -12,7 +12,7 @@
 namespace weft::detail::ir {
 /// The immediate of an operation that is rounded as it would be without `fast_math`.
 inline constexpr bits exactly = 1;
-/// The immediate of a routine that is the platform's own, in a kernel that is otherwise exact.
+/// The immediate of a routine or a primitive that is the platform's own, in a kernel that is otherwise exact.
 inline constexpr bits loosely = 2;
 
 /// Whether `fast_math` may change what an instruction gives.
@@ -68,8 +68,9 @@ inline table contract(table_view code) {
     const auto [a, b, unused] = each.operands;
     const auto added = [&](value term) { return each.op == opcode::add ? term : -term; };
     const auto factor = [&](id product, unsigned k) { return mapped[code[product].operands[k]]; };
-    mapped[i] = may_contract(each, code[a])   ? fma(factor(a, 0), factor(a, 1), added(mapped[b]))
-                : may_contract(each, code[b]) ? fma(added(factor(b, 0)), factor(b, 1), mapped[a])
+    const auto fused = [&](value x, value y, value z) { return into.emit(opcode::fma, x.type, x, y, z, loosely); };
+    mapped[i] = may_contract(each, code[a])   ? fused(factor(a, 0), factor(a, 1), added(mapped[b]))
+                : may_contract(each, code[b]) ? fused(added(factor(b, 0)), factor(b, 1), mapped[a])
                                               : replay(into, each, mapped.data());
   }
   return prune(into.code());

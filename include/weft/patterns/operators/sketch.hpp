@@ -47,16 +47,21 @@ inline std::uint32_t few_enough(std::uint64_t rows) {
   return static_cast<std::uint32_t>(rows);
 }
 
+/// Where loops are limited, the most rows for a thread: a sort makes 10 iterations for each, and a join's search 67.
+inline constexpr std::uint32_t most_scanned_rows = 5120, most_mapped_rows = 960;
+
 /// How a launch divides rows: each group takes a range of `group_rows`.
 struct division {
   std::uint32_t rows, group_size, groups, group_rows;
 
   /// A thread gets `least` rows or more, if there are as many. A lone thread is costly to start, and gets far more.
-  division(const workshop& shop, std::uint64_t count, std::uint32_t threads, std::uint32_t least = 1)
+  division(const workshop& shop, std::uint64_t count, std::uint32_t threads, std::uint32_t least = 1,
+           std::uint32_t most = most_scanned_rows)
       : rows(few_enough(count)), group_size(threads) {
     const std::uint32_t tile = threads == 1 ? std::max(least, 4096U) : threads * least;
     const std::uint32_t tiles = (std::max(rows, 1U) - 1) / tile + 1;
     group_rows = ((tiles - 1) / shop.most_groups + 1) * tile;
+    if (shop.target.limits_loops) group_rows = std::min(group_rows, std::max(threads * most / tile, 1U) * tile);
     groups = (std::max(rows, 1U) - 1) / group_rows + 1;
   }
 };
@@ -145,7 +150,9 @@ using row_function = callback<value(sketch&, value row)>;
 inline void for_each(workshop& shop, const std::string& name, std::uint64_t rows,
                      const callback<void(sketch&, value row)>& body) {
   if (rows == 0) return;
-  sketch kernel(shop, {shop, rows, shop.target.group_size});
+  // Larger groups keep very many rows within the 65,535 groups that Vulkan guarantees.
+  const bool is_vast = shop.target.limits_loops && rows >> 28 != 0;
+  sketch kernel(shop, {shop, rows, std::max(shop.target.group_size, is_vast ? 64U : 1U), 1, most_mapped_rows});
   kernel.each_row([&](value row) { body(kernel, row); });
   kernel.launch(name);
 }
