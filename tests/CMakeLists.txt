@@ -1,4 +1,5 @@
 option(WEFT_REQUIRE_OPENCL "Fail the tests that would be skipped for want of an OpenCL device" OFF)
+option(WEFT_REQUIRE_VULKAN "Fail the tests that would be skipped for want of a Vulkan device or its validation layers" OFF)
 option(WEFT_REQUIRE_MPI "Fail the tests that would be skipped for want of MPI" OFF)
 set(WEFT_TEST_FILES "." CACHE STRING "A regular expression for the files under tests/ that go into weft_tests")
 set(WEFT_TEST_OPTIMIZATION -O1 CACHE STRING "The optimization flag for the tests")
@@ -7,6 +8,9 @@ find_package(doctest REQUIRED)
 find_package(range-v3 REQUIRED)
 if(WEFT_REQUIRE_OPENCL AND NOT TARGET weft::opencl)
   message(FATAL_ERROR "WEFT_REQUIRE_OPENCL is set, but the OpenCL loader or CL/opencl.hpp was not found.")
+endif()
+if(WEFT_REQUIRE_VULKAN AND NOT TARGET weft::vulkan)
+  message(FATAL_ERROR "WEFT_REQUIRE_VULKAN is set, but the Vulkan headers, volk, glslang or vk_mem_alloc.h was not found.")
 endif()
 
 # -O1 takes the least time to build and run together. A newer compiler's new warning need not stop the build:
@@ -33,13 +37,15 @@ endif()
 # of what they share.
 add_executable(weft_tests ${sources} main.cpp)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(vulkan/driver.cpp vulkan/native.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(weft_tests PRIVATE .)
 target_link_libraries(weft_tests PRIVATE weft_all_backends doctest::doctest range-v3::range-v3)
-# Parsing the library is most of a small file's time. These two files are about what is included before what.
+# Parsing the library is most of a small file's time. These three files are about what is included before what.
 target_precompile_headers(weft_tests PRIVATE <weft/weft.hpp>)
 # Through a precompiled header, GCC 12 forgets the pragmas with which Highway silences its own AVX-512 intrinsics.
 target_compile_options(weft_tests PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
-set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp vulkan/native.cpp
+  PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 foreach(backend IN LISTS weft_backends)
   string(TOUPPER ${backend} name)
   target_compile_definitions(weft_tests PRIVATE WEFT_TEST_${name})
@@ -56,6 +62,18 @@ weft_add_test(suite/opencl DEVICE opencl COMMAND weft_tests -sfe=${cuda_files})
 weft_add_test(suite/cuda_stand_in DEVICE cuda_stand_in COMMAND weft_tests -sfe=${opencl_files})
 weft_add_test(suite/cuda DEVICE cuda COMMAND weft_tests -sfe=${opencl_files})
 weft_add_test(suite/cuda_toolkit NEEDS cuda COMMAND weft_tests -sf=${cuda_files})
+weft_add_test(suite/vulkan DEVICE vulkan COMMAND weft_tests -sfe=${opencl_files},${cuda_files})
+
+# These succeed by their exit status, so they show that a message of the validation layers alone fails a test.
+foreach(mistake barrier spirv-val)
+  if(TARGET weft::vulkan AND WEFT_VULKAN_LAYERS)
+    weft_add_test(vulkan_layers/${mistake} DEVICE vulkan COMMAND weft_tests --no-skip "-tc=Vulkan mistake*${mistake}*")
+    set_tests_properties(vulkan_layers/${mistake} PROPERTIES
+      WILL_FAIL ON FAIL_REGULAR_EXPRESSION "${weft_validation_message}")
+  else()
+    weft_skip_test(vulkan_layers/${mistake} "Vulkan or its validation layers were not found")
+  endif()
+endforeach()
 
 # Few systems have a locale with a decimal comma installed, but with the GNU C library a program can bring its own.
 set(locales "${CMAKE_CURRENT_BINARY_DIR}/locales")
@@ -65,12 +83,12 @@ if(NOT EXISTS "${locales}/${comma_locale}/LC_NUMERIC" AND NOT CMAKE_CROSSCOMPILI
   execute_process(COMMAND localedef -i de_DE -f UTF-8 "${locales}/${comma_locale}" OUTPUT_QUIET ERROR_QUIET)
 endif()
 if(EXISTS "${locales}/${comma_locale}/LC_NUMERIC")
-  set_property(TEST suite/cpu suite/opencl suite/cuda_stand_in suite/cuda APPEND PROPERTY ENVIRONMENT
+  set_property(TEST suite/cpu suite/opencl suite/cuda_stand_in suite/cuda suite/vulkan APPEND PROPERTY ENVIRONMENT
     "LOCPATH=${locales}" WEFT_TEST_LOCALE=${comma_locale})
 endif()
 
 # The longest tests start first, so that they overlap with the many short ones.
-set_tests_properties(suite/cpu suite/opencl suite/cuda_stand_in PROPERTIES COST 100)
+set_tests_properties(suite/cpu suite/opencl suite/cuda_stand_in suite/vulkan PROPERTIES COST 100)
 
 include(headers.cmake)
 

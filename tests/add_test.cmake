@@ -21,13 +21,21 @@ else()
   endif()
 endif()
 
+# A test that needs Vulkan runs under the validation layers, and fails if they print anything.
+find_file(WEFT_VULKAN_LAYERS vulkan/explicit_layer.d/VkLayer_khronos_validation.json
+  HINTS "$ENV{VULKAN_SDK}" PATHS ${CMAKE_SYSTEM_PREFIX_PATH} PATH_SUFFIXES share)
+if(WEFT_REQUIRE_VULKAN AND NOT WEFT_VULKAN_LAYERS)
+  message(FATAL_ERROR "WEFT_REQUIRE_VULKAN is set, but the validation layers were not found.")
+endif()
+set(weft_validation_message "Validation (Error|Warning|Performance)")
+
 # weft_add_test(name [DEVICE device] [NEEDS backend] [RANKS count] [MAY_SKIP] [ENVIRONMENT name=value...]
 #               COMMAND command...)
 #
-# The device is cpu (the default), opencl, cuda or cuda_stand_in; the test needs its back end, or the one named.
-# Exit status 77 is a skip only where something may really be absent: a GPU, an OpenCL device unless
-# WEFT_REQUIRE_OPENCL is set, or whatever a MAY_SKIP test looks for. With RANKS, MPI starts the command, whose
-# first word is a target.
+# The device is cpu (the default), opencl, vulkan, cuda or cuda_stand_in; the test needs its back end, or the one named.
+# Exit status 77 is a skip only where something may really be absent: a GPU, an OpenCL or Vulkan device unless
+# WEFT_REQUIRE_OPENCL or WEFT_REQUIRE_VULKAN is set, or whatever a MAY_SKIP test looks for. With RANKS, MPI starts the
+# command, whose first word is a target.
 function(weft_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test MAY_SKIP "DEVICE;NEEDS;RANKS" "COMMAND;ENVIRONMENT")
   if(NOT test_DEVICE)
@@ -43,6 +51,9 @@ function(weft_add_test name)
     return()
   elseif(test_NEEDS STREQUAL "opencl" AND NOT TARGET weft::opencl)
     weft_skip_test(${name} "the OpenCL loader or its C++ bindings were not found")
+    return()
+  elseif(test_NEEDS STREQUAL "vulkan" AND NOT TARGET weft::vulkan)
+    weft_skip_test(${name} "the Vulkan headers, volk, glslang or the Vulkan Memory Allocator was not found")
     return()
   elseif(test_RANKS AND weft_mpi_is_absent)
     weft_skip_test(${name} "${weft_mpi_is_absent}")
@@ -66,7 +77,13 @@ function(weft_add_test name)
   if(test_DEVICE STREQUAL "cuda_stand_in")
     set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION "LD_LIBRARY_PATH=path_list_prepend:${WEFT_STAND_IN_DIR}")
   endif()
-  if(test_MAY_SKIP OR test_DEVICE STREQUAL "cuda" OR (test_NEEDS STREQUAL "opencl" AND NOT WEFT_REQUIRE_OPENCL))
+  if(test_NEEDS STREQUAL "vulkan" AND WEFT_VULKAN_LAYERS)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+      "VK_LAYER_SETTINGS_PATH=${PROJECT_SOURCE_DIR}/tests/vulkan")
+    set_property(TEST ${name} APPEND PROPERTY FAIL_REGULAR_EXPRESSION "${weft_validation_message}")
+  endif()
+  string(TOUPPER ${test_NEEDS} needed)
+  if(test_MAY_SKIP OR test_DEVICE STREQUAL "cuda" OR (needed MATCHES "OPENCL|VULKAN" AND NOT WEFT_REQUIRE_${needed}))
     set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE 77)
   endif()
 endfunction()

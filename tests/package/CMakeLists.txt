@@ -1,7 +1,10 @@
 set(arguments "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
   -G "${CMAKE_GENERATOR}")
 # The consumer is to find what this build found.
-foreach(hint hwy_DIR TBB_DIR Boost_DIR OpenCL_INCLUDE_DIR OpenCL_LIBRARY WEFT_OPENCL_BINDINGS_DIR CUDAToolkit_BIN_DIR)
+get_cmake_property(vulkan_hints CACHE_VARIABLES)
+list(FILTER vulkan_hints INCLUDE REGEX "^WEFT_VULKAN_(.*_DIR$|LIBRARY_)")
+foreach(hint hwy_DIR TBB_DIR Boost_DIR OpenCL_INCLUDE_DIR OpenCL_LIBRARY WEFT_OPENCL_BINDINGS_DIR CUDAToolkit_BIN_DIR
+    ${vulkan_hints})
   if(${hint})
     list(APPEND arguments "-D${hint}=${${hint}}")
   endif()

@@ -1,7 +1,7 @@
 # Tests that need a program of their own: its flags, its libraries, its start, its exit or its environment.
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
-set(devices cpu opencl cuda_stand_in cuda)
-set(other_devices opencl cuda_stand_in cuda)
+set(devices cpu opencl vulkan cuda_stand_in cuda)
+set(other_devices opencl vulkan cuda_stand_in cuda)
 
 # Each piece is compiled once, in a way that suits programs and both kinds of library.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -73,6 +73,7 @@ weft_add_program(probe probe.cpp weft_test_work weft_test_backends)
 set(probe $<TARGET_FILE:weft_test_probe>)
 weft_add_test(programs/settings COMMAND bash "${here}/settings" ${probe})
 weft_add_test(programs/no_driver COMMAND bash "${here}/no_driver" ${probe} ${weft_backends})
+weft_add_test(programs/no_loader NEEDS vulkan COMMAND bash "${here}/no_loader" ${probe})
 
 foreach(device IN LISTS devices)
   weft_add_test(programs/shared_library/${device} DEVICE ${device} COMMAND weft_test_shared_library)
@@ -85,6 +86,7 @@ endforeach()
 
 weft_add_program(first_use first_use.cpp weft_test_work weft_test_backends weft_test_runner)
 weft_add_test(programs/first_use/fork DEVICE opencl COMMAND weft_test_first_use -tc=fork*)
+weft_add_test(programs/first_use/fork/vulkan DEVICE vulkan COMMAND weft_test_first_use -tc=fork*)
 weft_add_test(programs/first_use/choice DEVICE opencl ENVIRONMENT WEFT_DEVICE= COMMAND weft_test_first_use -tc=choice*)
 weft_add_test(programs/first_use/setting DEVICE opencl ENVIRONMENT WEFT_SIMD=none
   COMMAND weft_test_first_use -tc=setting*)
@@ -110,7 +112,7 @@ endforeach()
 if(WEFT_BUILD_EXAMPLES)
   weft_add_test(examples/demo COMMAND weft_demo)
   weft_add_test(examples/flights COMMAND bash "${here}/flights" $<TARGET_FILE:weft_flights>)
-  foreach(device cpu opencl cuda_stand_in cuda)
+  foreach(device cpu opencl vulkan cuda_stand_in cuda)
     weft_add_test(examples/kernels/${device} DEVICE ${device} COMMAND bash "${here}/kernel_examples" $<TARGET_FILE_DIR:weft_blur>)
   endforeach()
 endif()

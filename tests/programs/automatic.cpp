@@ -17,7 +17,7 @@ using ints = std::vector<int>;
 
 namespace {
 int listings = 0;
-spy* gpu = nullptr;
+spy *gpu = nullptr, *twin = nullptr;
 
 detail::discovery discover() {
   ++listings;
@@ -29,12 +29,24 @@ detail::discovery discover() {
   gpu->claimed.lanes_per_unit = 128;
   gpu->claimed.clock_megahertz = 1'980;
   gpu->claimed.gigabytes_per_second = 3'000;
+  gpu->claimed.uuid = {1, 2, 3};
+  return found;
+}
+
+/// The same GPU again, and it claims to be faster this way.
+detail::discovery discover_twin() {
+  detail::discovery real = detail::opencl::discover(), found;
+  found.drivers.emplace_back(twin = new spy(std::move(real.drivers.at(0))));
+  twin->claimed = gpu->claimed;
+  twin->claimed.language = weft::dialect::vulkan;
+  twin->claimed.clock_megahertz *= 2;
   return found;
 }
 
 const bool joined = [] {
   detail::this_host() = {.threads = 2, .lanes = 8};
   detail::add_backend("opencl", discover);
+  detail::add_backend("vulkan", discover_twin);
   detail::add_backend("cuda", []() -> detail::discovery { detail::fail("this driver is broken"); });
   return true;
 }();
@@ -130,6 +142,20 @@ TEST_CASE("precompile builds for the GPU") {
   CHECK(gpu->loads.exchange(0) > 0);
   weft::precompile(weft::device("opencl"));
   CHECK(gpu->loads == 0);
+}
+
+TEST_CASE("a GPU that two back ends reach counts once") {
+  const weft::device first("opencl"), second("vulkan");
+  const auto plan = spun(rows, many_trips).plan(weft::sum());
+  CHECK(!says(plan.explain(), "vulkan"));
+  CHECK(twin->allocated + twin->loads + twin->compiles == 0);
+  CHECK(weft::device_set(weft::devices()).name() == "cpu+opencl:0");
+  CHECK((weft::device_set({second, first}) == second));
+
+  twin->claimed.uuid[0] = 9;
+  CHECK(says(plan.explain(), "vulkan:0"));
+  CHECK(weft::device_set({second, first}).name() == "vulkan:0+opencl:0");
+  twin->claimed.uuid = gpu->claimed.uuid;
 }
 
 TEST_CASE("work follows its data") {

@@ -4,6 +4,9 @@
 #ifdef WITH_CUDA
 #include <weft/cuda.hpp>
 #endif
+#ifdef WITH_VULKAN
+#include <weft/vulkan.hpp>
+#endif
 
 #include "work.hpp"
 
@@ -13,5 +16,8 @@ void work::enable_backends() {
 #endif
 #ifdef WITH_CUDA
   weft::cuda::enable();
+#endif
+#ifdef WITH_VULKAN
+  weft::vulkan::enable();
 #endif
 }

@@ -8,4 +8,5 @@ TEST_CASE("a back end that the linker dropped is reported with its cure") {
   CHECK(weft::devices().size() == 1);
   CHECK_THROWS_WITH_AS(weft::device("opencl"), doctest::Contains("call weft::opencl::enable()"), weft::error);
   CHECK_THROWS_WITH_AS(weft::device("cuda"), doctest::Contains("call weft::cuda::enable()"), weft::error);
+  CHECK_THROWS_WITH_AS(weft::device("vulkan"), doctest::Contains("call weft::vulkan::enable()"), weft::error);
 }

@@ -3,12 +3,25 @@
 #include <weft/weft.hpp>
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "support/programs.hpp"
 #include "support/spy.hpp"
 
 using tests::values_of;
+
+namespace {
+/// It is hand-written where the device takes such source.
+auto adder_on(weft::device device) {
+  static constexpr auto add =
+      weft::kernel<"add">([](weft::thread t, weft::inout<int> a, weft::arg<int> by) { a[t.global_id.x] += by; });
+  const auto by_hand = tests::is_run_on("vulkan") ? std::nullopt : std::optional(tests::adder_on(device));
+  return [=](const weft::grid& threads, auto&& values, int by) {
+    by_hand ? (*by_hand)(threads, values, by) : add.on(device)(threads, values, by);
+  };
+}
+}  // namespace
 
 TEST_CASE("every buffer is host-visible on the CPU, and none on a set") {
   CHECK(values_of(weft::host_visible_buffer<int>(weft::device("cpu"), 3)) == std::vector{0, 0, 0});
@@ -28,7 +41,7 @@ TEST_CASE("a host-visible buffer is never copied, and counts in its device's poo
   const tests::watched_device watched;
   const weft::device device = watched.device;
   if (!device.capabilities().host_visible_memory) return;
-  const weft::program_kernel add = tests::adder_on(device);
+  const auto add = adder_on(device);
   constexpr std::size_t size = 64, bytes = size * sizeof(int);
   for (int round = 0; round < 2; ++round) {
     weft::buffer<int> shared = weft::host_visible_buffer<int>(device, size);
@@ -57,9 +70,9 @@ TEST_CASE("a host-visible buffer serves other devices as any buffer does" * test
   const weft::device device = weft::default_device(), other = tests::watched_device().device;
   if (!device.capabilities().host_visible_memory) return;
   weft::buffer<int> shared = weft::host_visible_buffer<int>(device, 3);
-  const weft::program_kernel add = tests::adder_on(device);
+  const auto add = adder_on(device);
   add(weft::grid(3), shared, 1);
-  tests::adder_on(other)(weft::grid(2), shared, 10);
+  adder_on(other)(weft::grid(2), shared, 10);
   add(weft::grid(1), shared.slice(1, 1), 100);
   CHECK(values_of(shared) == std::vector{11, 111, 1});
 }

@@ -51,7 +51,7 @@ const weft::program& shared_program() {
 weft::program_kernel kernel(const char* name) { return shared_program().kernel(name); }
 }  // namespace
 
-TEST_CASE("a program lists its kernels in order of name" * tests::drivers_only()) {
+TEST_CASE("a program lists its kernels in order of name" * tests::programs_only()) {
   CHECK(shared_program().kernel_names() == std::vector<std::string>{"count", "is_null", "mirror", "scale", "weigh"});
   CHECK(kernel("scale").name() == "scale");
   CHECK(kernel("scale").signature().starts_with("scale(const float*, float*, "));
@@ -66,14 +66,14 @@ TEST_CASE("a program needs one device with a driver") {
   CHECK_REFUSED(weft::program(both, ""), "one OpenCL or CUDA device", both.name());
 }
 
-TEST_CASE("source that gives no kernel is an error" * tests::drivers_only()) {
+TEST_CASE("source that gives no kernel is an error" * tests::programs_only()) {
   const weft::device device = weft::default_device();
   CHECK_REFUSED(weft::program(device, tests::source_for(device, "KERNEL f() { oops; }")), "did not build", "oops");
   CHECK_REFUSED(weft::program(device, "typedef int nothing;"), "has no kernel");
   CHECK_REFUSED(weft::program(device, std::string("a\0b", 3)), "null byte");
 }
 
-TEST_CASE("a hand-written kernel runs exactly the grid's threads" * tests::drivers_only()) {
+TEST_CASE("a hand-written kernel runs exactly the grid's threads" * tests::programs_only()) {
   for (const auto [x, y, z] : {std::array<std::size_t, 3>{1, 1, 1}, {263, 1, 1}, {6, 5, 3}, {0, 4, 1}}) {
     const auto threads = x * y * z;
     weft::buffer<int> counts(threads + 300);
@@ -84,7 +84,7 @@ TEST_CASE("a hand-written kernel runs exactly the grid's threads" * tests::drive
   }
 }
 
-TEST_CASE("a hand-written kernel takes buffers, slices and host ranges" * tests::drivers_only()) {
+TEST_CASE("a hand-written kernel takes buffers, slices and host ranges" * tests::programs_only()) {
   const std::vector<float> from{1, 2, 3};
   std::vector<float> to{0, 0, 0, 9};
   kernel("scale")(grid(3), from, to, 2);
@@ -106,7 +106,7 @@ TEST_CASE("a hand-written kernel takes buffers, slices and host ranges" * tests:
   CHECK(answer[0] == 1);
 }
 
-TEST_CASE("a hand-written kernel takes records and local memory" * tests::drivers_only()) {
+TEST_CASE("a hand-written kernel takes records and local memory" * tests::programs_only()) {
   weft::buffer<item> items(2);
   kernel("weigh")(grid(2), items, item{-3, 0.5F, {7, 100}}, 200);
   CHECK(items.read()[1].weight == 247);
@@ -116,7 +116,7 @@ TEST_CASE("a hand-written kernel takes records and local memory" * tests::driver
   CHECK(values_of(values) == std::vector{2, 1, 0, 5, 4, 3});
 }
 
-TEST_CASE("wrong arguments are an error that names the kernel, and changes nothing" * tests::drivers_only()) {
+TEST_CASE("wrong arguments are an error that names the kernel, and changes nothing" * tests::programs_only()) {
   weft::buffer<float> x{1, 2, 3, 4};
   weft::buffer<int> numbers{5, 6, 7, 8};
   weft::buffer<item> items(4);
@@ -145,7 +145,7 @@ TEST_CASE("wrong arguments are an error that names the kernel, and changes nothi
   CHECK(values_of(numbers) == std::vector{5, 6, 7, 8});
 }
 
-TEST_CASE("the plan of a hand-written kernel outlives its program, and says what it does" * tests::drivers_only()) {
+TEST_CASE("the plan of a hand-written kernel outlives its program, and says what it does" * tests::programs_only()) {
   const weft::device device = weft::default_device();
   weft::buffer<int> values{1, 2};
   const weft::plan<void> plan = tests::adder_on(device).plan(grid(2), values, 10);
@@ -163,7 +163,7 @@ TEST_CASE("the plan of a hand-written kernel outlives its program, and says what
     CHECK_MESSAGE(says(text, part), text);
 }
 
-TEST_CASE("a hand-written kernel runs in queues and graphs, on its own device" * tests::drivers_only()) {
+TEST_CASE("a hand-written kernel runs in queues and graphs, on its own device" * tests::programs_only()) {
   weft::buffer<float> x{1, 2}, y(2);
   weft::param<float> by(2);
   const weft::plan<void> plan = kernel("scale").plan(grid(2), x, x, by);

@@ -55,7 +55,7 @@ TEST_CASE("a saved program that is cut off, damaged or newer is refused") {
     CHECK_REFUSED(saved_program::from("weft program 1\n" + weft::detail::seal(fields)), "damaged");
 }
 
-TEST_CASE("a saved program loads from its binary where that fits, and else from its source" * tests::drivers_only()) {
+TEST_CASE("a saved program loads from its binary where that fits, and else from its source" * tests::programs_only()) {
   const weft::device device = weft::default_device();
   const weft::dialect language = tests::language_of(device);
   const weft::program rebuilt = weft::program::load(device, version_1(language));
@@ -80,7 +80,7 @@ TEST_CASE("a saved program loads from its binary where that fits, and else from 
   CHECK(altered.source == source);
 }
 
-TEST_CASE("a program comes from the disk cache, unless it includes a file" * tests::drivers_only()) {
+TEST_CASE("a program comes from the disk cache, unless it includes a file" * tests::programs_only()) {
   const tests::watched_device watched;
   const std::string source = saved_program::from(version_1(tests::language_of(watched.device))).source;
   const auto compiles_when_built_again = [&](const std::string& text) {

@@ -9,6 +9,9 @@
 #include "harness.hpp"
 
 namespace tests {
+/// Decorates a test of hand-written source, which Vulkan refuses.
+inline doctest::skip programs_only() { return {is_run_on("cpu") || is_run_on("vulkan")}; }
+
 inline weft::dialect language_of(weft::device target) {
   return weft::detail::driver_of(target, "a test").facts().language;
 }

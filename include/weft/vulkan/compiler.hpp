@@ -7,16 +7,18 @@
 #include <weft/core/error.hpp>
 #include <weft/runtime/driver.hpp>
 
+#include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace weft::detail::vulkan {
 inline std::string compiler_version() {
   return concat("glslang ", GLSLANG_VERSION_MAJOR, ".", GLSLANG_VERSION_MINOR, ".", GLSLANG_VERSION_PATCH);
 }
 
-/// The bytes of a compute module for Vulkan 1.2. `macros` follow the `#version` line. The error carries the log.
-inline std::string spirv_of(const kernel_source& source, const std::string& macros) {
+/// The words of a compute module for Vulkan 1.2. `macros` follow the `#version` line. The error carries the log.
+inline std::vector<std::uint32_t> spirv_of(const kernel_source& source, const std::string& macros) {
   // It counts its users, and a shared library may have a copy of its own. Its tables stay, so it is never finalized.
   glslang_initialize_process();
   glslang_resource_t limits = *glslang_default_resource();
@@ -51,7 +53,7 @@ inline std::string spirv_of(const kernel_source& source, const std::string& macr
   glslang_spv_options_t options{};
   options.disable_optimizer = true;  // every driver has its own
   glslang_program_SPIRV_generate_with_options(program.get(), input.stage, &options);
-  return {reinterpret_cast<const char*>(glslang_program_SPIRV_get_ptr(program.get())),
-          glslang_program_SPIRV_get_size(program.get()) * sizeof(unsigned)};
+  const unsigned* const words = glslang_program_SPIRV_get_ptr(program.get());
+  return {words, words + glslang_program_SPIRV_get_size(program.get())};
 }
 }  // namespace weft::detail::vulkan

@@ -6,12 +6,14 @@
 #include <weft/runtime/timing_scope.hpp>
 #include <weft/vulkan/compiler.hpp>
 #include <weft/vulkan/copies.hpp>
+#include <weft/vulkan/fused.hpp>
 #include <weft/vulkan/recording.hpp>
 #include <weft/vulkan/watch.hpp>
 
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -59,11 +61,16 @@ class WEFT_SHARED driver final : public detail::driver {
     if (bytes >= least_eager_bytes) line.submit();
   }
 
-  /// `fast_math` needs no option: such source does not say `precise`.
-  [[nodiscard]] std::string options(const kernel_source& /*source*/) const override { return macros_; }
+  /// `fast_math` needs no option: such source does not say `precise`. Whether `fma` fuses follows from the identity.
+  [[nodiscard]] std::string options(const kernel_source& /*source*/) const override {
+    return controls_.text() + macros_;
+  }
 
   std::string compile(const kernel_source& source) override {
-    return seal(concat(source.entry, "\n", spirv_of(source, macros_)));
+    const std::vector<std::uint32_t> words =
+        controls_.applied_to(spirv_of(source, macros_ + (fuses() ? "#define WEFT_FUSED_FMA 1\n" : "")));
+    const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(words[0]));
+    return seal(concat(source.entry, "\n", bytes));
   }
 
   /// Every module's entry point is `main`, so the binary starts with the kernel's own name.
@@ -129,13 +136,10 @@ class WEFT_SHARED driver final : public detail::driver {
     main_.submit();
   }
 
-  /// A device that was lost has no work to wait for, and its objects must still be destroyed.
+  /// Even a device that was lost has objects to destroy.
   void give_back() {
-    try {
-      wait(lane::main), wait(lane::aside);
-    } catch (const error&) {
-      if (lifetime::has_ended()) throw;
-    }
+    if (lifetime::has_ended() || std::exchange(is_given_back_, true)) return;
+    drain();
     lifetime::forget(this);
     context_.destroy_all();
   }
@@ -148,14 +152,21 @@ class WEFT_SHARED driver final : public detail::driver {
 
   void enter() {
     context_.enter();
-    std::call_once(watched_, [this] {
-      lifetime::watch(this, [this] {
-        for (timeline* const line : {&main_, &aside_}) {
-          const timeline::turn held = line->take_turn();
-          line->drain();
-        }
-      });
-    });
+    std::call_once(watched_, [this] { lifetime::watch(this, [this] { drain(); }); });
+  }
+
+  bool fuses() {
+    enter();
+    const std::scoped_lock lock(fuses_mutex_);
+    if (!fuses_) fuses_ = has_fused_fma(context_, heap_, main_, macros_);
+    return *fuses_;
+  }
+
+  void drain() {
+    for (timeline* const line : {&main_, &aside_}) {
+      const timeline::turn held = line->take_turn();
+      line->drain();
+    }
   }
 
   /// Has `record` give one command, between timestamps if it is timed.
@@ -185,7 +196,7 @@ class WEFT_SHARED driver final : public detail::driver {
   }
 
   [[nodiscard]] bool is_novel(const loaded_kernel& loaded) const {
-    return facts().is_processor && static_cast<const kernel&>(loaded).take_novelty();
+    return context_.physical.is_lavapipe() && static_cast<const kernel&>(loaded).take_novelty();
   }
 
   /// lavapipe compiles a pipeline at its first launch, on a thread of its own, which exit must not dismantle.
@@ -198,7 +209,13 @@ class WEFT_SHARED driver final : public detail::driver {
 
   context context_;
   const bool is_borrowed_;
-  const std::string macros_ = float_controls(context_.physical).macros;
+  bool is_given_back_ = false;
+  const float_controls controls_{context_.physical};
+  /// What generated source may take for granted. lavapipe divides as the processor does, and its doubles are cheap.
+  const std::string macros_ =
+      context_.physical.is_lavapipe() ? "#define WEFT_EXACT_DIVISION 1\n#define WEFT_QUICK_DOUBLE 1\n" : "";
+  std::mutex fuses_mutex_;
+  std::optional<bool> fuses_;
   heap heap_{context_};
   clock clock_{context_};
   timeline main_{context_, lane::main}, aside_{context_, lane::aside};

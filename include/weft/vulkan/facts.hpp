@@ -4,6 +4,7 @@
 #include <weft/patterns/machine.hpp>
 #include <weft/runtime/driver.hpp>
 #include <weft/vulkan/compiler.hpp>
+#include <weft/vulkan/float_controls.hpp>
 #include <weft/vulkan/hardware.hpp>
 
 #include <algorithm>
@@ -38,35 +39,12 @@ inline std::string vendor_of(const hardware& device) {
   }
 }
 
-/// The float controls that a kernel may ask for, as the macros that generated source tests.
-struct float_controls {
-  explicit float_controls(const hardware& device) {
-    const VkPhysicalDeviceVulkan12Properties& has = device.version_1_2;
-    const auto add = [&](const char* name, VkShaderFloatControlsIndependence independence, bool narrow, bool wide) {
-      const bool is_free = independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE || (narrow && wide);
-      if (is_free && narrow) macros += concat("#define WEFT_", name, "_32 1\n");
-      if (is_free && wide) macros += concat("#define WEFT_", name, "_64 1\n");
-      return is_free && narrow;
-    };
-    add("SIGNED_ZERO_INF_NAN", VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
-        has.shaderSignedZeroInfNanPreserveFloat32 != 0, has.shaderSignedZeroInfNanPreserveFloat64 != 0);
-    add("ROUND_TO_EVEN", has.roundingModeIndependence, has.shaderRoundingModeRTEFloat32 != 0,
-        has.shaderRoundingModeRTEFloat64 != 0);
-    keeps_subnormals = add("DENORM_PRESERVE", has.denormBehaviorIndependence, has.shaderDenormPreserveFloat32 != 0,
-                           has.shaderDenormPreserveFloat64 != 0);
-  }
-
-  std::string macros;
-  bool keeps_subnormals;
-};
-
 inline device_capabilities capabilities_of(const hardware& device) {
   const feature_set& features = device.features;
-  const bool is_lavapipe = device.version_1_2.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   return {
       .double_precision = features.has(feature::float64),
-      .exact_division = true,
-      .subnormals = float_controls(device).keeps_subnormals || is_lavapipe,
+      .exact_division = true,                                                         // generated source sees to that
+      .subnormals = float_controls(device).keeps_subnormals || device.is_lavapipe(),  // it does, unasked
       .wide_atomics = features.has(feature::buffer_atomics64) && features.has(feature::shared_atomics64),
       .clock = features.has(feature::clock),
       .largest_group =
@@ -74,7 +52,7 @@ inline device_capabilities capabilities_of(const hardware& device) {
       .shared_bytes = device.properties.limits.maxComputeSharedMemorySize,
       .host_visible_memory = true,  // every device has a type that is host-visible and coherent
       .persistent_rings = false,
-      .longest_loop = is_lavapipe ? lavapipe_longest_loop : SIZE_MAX,
+      .longest_loop = device.is_lavapipe() ? lavapipe_longest_loop : SIZE_MAX,
   };
 }
 

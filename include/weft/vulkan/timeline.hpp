@@ -5,6 +5,7 @@
 #include <weft/vulkan/hazards.hpp>
 #include <weft/vulkan/memory.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <deque>
@@ -127,7 +128,7 @@ class WEFT_SHARED timeline {
   /// Notes that the program submits to this queue too, so that a wait must also cover that work.
   void share() { is_shared_ = true; }
 
-  /// Waits for what was submitted, and for nothing else, as the program exits.
+  /// Waits for what was submitted, whatever has failed, before the device goes away.
   void drain() const {
     for (const auto& each : submitted_)
       home_.vk.vkWaitForFences(home_.device(), 1, each->fence.get(), VK_TRUE, UINT64_MAX);

@@ -4,6 +4,7 @@
 #include <weft/vulkan/timeline.hpp>
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -38,7 +39,7 @@ class WEFT_SHARED clock {
   std::uint64_t nanoseconds_between(const query& first, const query& last) {
     // lavapipe answers from the state of its queue, which must not be given work meanwhile.
     std::unique_lock lock(home_.mutex_of(lane::main), std::defer_lock);
-    if (home_.facts.is_processor) lock.lock();
+    if (home_.physical.is_lavapipe()) lock.lock();
     const std::uint64_t ticks = (read(last) - read(first)) & UINT64_MAX >> (64 - valid_bits());
     return static_cast<std::uint64_t>(static_cast<double>(ticks) * home_.physical.properties.limits.timestampPeriod);
   }

@@ -5,6 +5,9 @@
 #ifdef WITH_CUDA
 #include <weft/cuda.hpp>
 #endif
+#ifdef WITH_VULKAN
+#include <weft/vulkan.hpp>
+#endif
 
 #include <iostream>
 
