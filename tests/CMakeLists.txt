@@ -37,15 +37,15 @@ endif()
 # of what they share.
 add_executable(weft_tests ${sources} main.cpp)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(vulkan/driver.cpp vulkan/native.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_property(SOURCE vulkan/driver.cpp vulkan/native.cpp vulkan/native_libraries.cpp PROPERTY COMPILE_OPTIONS -O0)
 target_include_directories(weft_tests PRIVATE .)
 target_link_libraries(weft_tests PRIVATE weft_all_backends doctest::doctest range-v3::range-v3)
-# Parsing the library is most of a small file's time. These three files are about what is included before what.
+# Parsing the library is most of a small file's time. These files are about what is included before what.
 target_precompile_headers(weft_tests PRIVATE <weft/weft.hpp>)
 # Through a precompiled header, GCC 12 forgets the pragmas with which Highway silences its own AVX-512 intrinsics.
 target_compile_options(weft_tests PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp vulkan/native.cpp
-  PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+  vulkan/native_libraries.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 foreach(backend IN LISTS weft_backends)
   string(TOUPPER ${backend} name)
   target_compile_definitions(weft_tests PRIVATE WEFT_TEST_${name})

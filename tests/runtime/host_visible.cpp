@@ -1,24 +1,32 @@
 #include <doctest/doctest.h>
 #include <weft/program.hpp>
+#include <weft/runtime/borrowing.hpp>
 #include <weft/weft.hpp>
 
 #include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "driver_tools.hpp"
 #include "support/programs.hpp"
 #include "support/spy.hpp"
 
 using tests::values_of;
 
 namespace {
-/// It is hand-written where the device takes such source.
+/// Adds to each `int`, and takes nothing from the pool. Vulkan has no programs, so there it goes straight to the
+/// driver.
 auto adder_on(weft::device device) {
-  static constexpr auto add =
-      weft::kernel<"add">([](weft::thread t, weft::inout<int> a, weft::arg<int> by) { a[t.global_id.x] += by; });
   const auto by_hand = tests::is_run_on("vulkan") ? std::nullopt : std::optional(tests::adder_on(device));
-  return [=](const weft::grid& threads, auto&& values, int by) {
-    by_hand ? (*by_hand)(threads, values, by) : add.on(device)(threads, values, by);
+  return [=](std::size_t threads, auto&& values, int by) {
+    if (by_hand) return (*by_hand)(weft::grid(threads), values, by);
+    using namespace driver_contract;
+    driver& own = weft::detail::driver_of(device, "a test");
+    const weft::detail::array_ref array = weft::detail::buffer_access::array_of(values);
+    const auto part = own.part_of(lent(array, own, true), offset_of(array), array.bytes());
+    launch(own, *built(own, source_for(own, "GLOBAL int* a, int by", "a[GLOBAL_ID] += by;", sizing::any)),
+           static_cast<unsigned>(threads), 1, {{part.get()}, {nullptr, static_cast<std::uint64_t>(by), sizeof(by)}});
+    own.wait(lane::main);
   };
 }
 }  // namespace
@@ -47,10 +55,10 @@ TEST_CASE("a host-visible buffer is never copied, and counts in its device's poo
     weft::buffer<int> shared = weft::host_visible_buffer<int>(device, size);
     CHECK(values_of(shared) == std::vector<int>(size));
     std::ranges::fill(shared.write(), 5);
-    add(weft::grid(size), shared, 10);
+    add(size, shared, 10);
     shared.write()[0] -= 15;
-    add(weft::grid(size), shared, 100);
-    add(weft::grid(32), shared.slice(32, 32), 1000);
+    add(size, shared, 100);
+    add(32, shared.slice(32, 32), 1000);
     CHECK(std::vector{shared.read()[0], shared.read()[31], shared.read()[63]} == std::vector{100, 115, 1115});
     CHECK(device.statistics().bytes_in_use == bytes);
   }
@@ -58,7 +66,7 @@ TEST_CASE("a host-visible buffer is never copied, and counts in its device's poo
   CHECK(device.statistics().allocations == 1);
 
   weft::buffer<int> ordinary(size);
-  add(weft::grid(size), ordinary, 1);
+  add(size, ordinary, 1);
   CHECK(device.statistics().allocations == 2);
   device.limit_memory(bytes + 1);
   CHECK_REFUSED(weft::host_visible_buffer<int>(device, size), "out of memory", "limit");
@@ -71,8 +79,8 @@ TEST_CASE("a host-visible buffer serves other devices as any buffer does" * test
   if (!device.capabilities().host_visible_memory) return;
   weft::buffer<int> shared = weft::host_visible_buffer<int>(device, 3);
   const auto add = adder_on(device);
-  add(weft::grid(3), shared, 1);
-  adder_on(other)(weft::grid(2), shared, 10);
-  add(weft::grid(1), shared.slice(1, 1), 100);
+  add(3, shared, 1);
+  adder_on(other)(2, shared, 10);
+  add(1, shared.slice(1, 1), 100);
   CHECK(values_of(shared) == std::vector{11, 111, 1});
 }

@@ -2,9 +2,6 @@
 // clang-format off
 #include <volk.h>
 #include <weft/vulkan.hpp>
-#include <volk.c>
-#define VMA_IMPLEMENTATION
-#define VMA_STATIC_VULKAN_FUNCTIONS 0
 #include <vk_mem_alloc.h>
 // clang-format on
 

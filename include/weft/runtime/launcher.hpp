@@ -219,8 +219,11 @@ class launcher {
     all.reserve(kernel.parameters.size());
     for (const auto [what, which] : kernel.parameters) {
       using enum ir::device_parameter::kind;
-      if (what == array && which < work.arrays.size()) all.push_back({&arrays.array(which)});
-      else if (what == array) all.push_back({(which == work.arrays.size() ? faults_[(link + 1) % 2] : skipped_).get()});
+      if (what == array && which < work.arrays.size())
+        all.push_back({.memory = &arrays.array(which), .is_only_read = !work.what->uses[which].written});
+      else if (what == array && which == work.arrays.size())
+        all.push_back({.memory = faults_[(link + 1) % 2].get(), .is_only_read = true});
+      else if (what == array) all.push_back({skipped_.get()});
       else if (what == slot) all.push_back({nullptr, slots[which], kernel.slot_sizes[which]});
       else if (what == all_slots) all.push_back({&arrays.copy_of(slots)});
       else if (what == faults) all.push_back({faults_[link % 2].get()});
