@@ -59,3 +59,4 @@ add_test(NAME benchmark_results COMMAND weft_benchmarks --check)
 
 add_subdirectory(queries)
 add_subdirectory(runtime)
+add_subdirectory(rings)

@@ -5,3 +5,6 @@
 #ifdef WITH_CUDA
 #include <weft/cuda.hpp>
 #endif
+#ifdef WITH_VULKAN
+#include <weft/vulkan.hpp>
+#endif

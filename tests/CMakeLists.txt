@@ -23,7 +23,7 @@ if(TARGET weft::cuda)
 endif()
 include(add_test.cmake)
 
-set(folders core ir expr cpu check patterns codegen runtime query kernel queue graph ${weft_backends})
+set(folders core ir expr cpu check patterns codegen runtime query kernel queue graph ring ${weft_backends})
 list(TRANSFORM folders APPEND /*.cpp)
 file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS ${folders})
 list(FILTER sources EXCLUDE REGEX "^cuda/stand_in/")
@@ -31,6 +31,9 @@ list(FILTER sources INCLUDE REGEX "${WEFT_TEST_FILES}")
 
 if(sources MATCHES "(^|;)(queue|graph)/|runtime/slice")
   list(APPEND sources support/jobs.cpp)
+endif()
+if(sources MATCHES "(^|;)ring/")
+  list(APPEND sources support/actors.cpp)
 endif()
 
 # main.cpp has the back ends, which are slow to optimise. It is last, so that the linker prefers the other files' copies

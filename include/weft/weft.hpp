@@ -1,4 +1,4 @@
-// Pipelines, kernels, buffers, queues, graphs and the CPU. For other devices, also include <weft/opencl.hpp> or
+// Pipelines, kernels, rings, buffers, queues, graphs and the CPU. For other devices, also include <weft/opencl.hpp> or
 // <weft/cuda.hpp> in any one source file.
 #pragma once
 
@@ -12,4 +12,5 @@
 #include <weft/program.hpp>
 #include <weft/query.hpp>
 #include <weft/queue/queue.hpp>
+#include <weft/ring/ring_kernel.hpp>
 #include <weft/validate.hpp>

@@ -120,3 +120,32 @@ TEST_CASE("a CUDA device's time is that of the commands alone, and its figures a
   CHECK(device.facts().capabilities.host_visible_memory);
   CHECK(!found().drivers.at(1)->facts().capabilities.host_visible_memory);
 }
+
+TEST_CASE("the calls that wait for every kernel ask a resident one to leave, and others do not") {
+  if (!is_stand_in()) return;
+  driver& device = *found().drivers.at(0);
+  const kernel_source source{R"(extern "C" __global__ void stay() {})", "stay"};
+  const std::string binary = device.compile(source);
+  const auto kernel = device.load(source, binary);
+  std::uint32_t leave = 1;
+  const auto place = device.take_seat();
+  REQUIRE(place != nullptr);
+  CHECK(device.take_seat() == nullptr);  // of its two compute units
+
+  const auto evicts = [&](const auto& action) {
+    REQUIRE(place->start({kernel.get(), {}, {}}, std::atomic_ref(leave)));
+    action();
+    place->wait();
+    return leave != 0;
+  };
+  std::unique_ptr<allocation> memory;
+  std::unique_ptr<loaded_kernel> other;
+  CHECK(evicts([&] { other = device.load(source, binary); }));
+  CHECK(evicts([&] { other.reset(); }));
+  CHECK(evicts([&] { memory = device.allocate(64, memory_kind::pinned); }));
+  CHECK(evicts([&] { memory.reset(); }));
+  CHECK_FALSE(evicts([&] { device.allocate(64, memory_kind::device), device.wait(lane::main); }));
+
+  const cuda::residents::absence alone;
+  CHECK_FALSE(place->start({kernel.get(), {}, {}}, std::atomic_ref(leave)));
+}

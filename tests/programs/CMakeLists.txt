@@ -78,6 +78,7 @@ weft_add_test(programs/no_loader NEEDS vulkan COMMAND bash "${here}/no_loader" $
 foreach(device IN LISTS devices)
   weft_add_test(programs/shared_library/${device} DEVICE ${device} COMMAND weft_test_shared_library)
   weft_add_test(programs/global_buffer/${device} DEVICE ${device} COMMAND weft_test_global_buffer)
+  weft_add_test(programs/ring_at_exit/${device} DEVICE ${device} COMMAND weft_tests --no-skip "-tc=rings at exit")
 endforeach()
 foreach(device IN LISTS other_devices)
   weft_add_test(programs/static_library/${device} DEVICE ${device} COMMAND weft_test_static_enabled)

@@ -4,6 +4,7 @@
 #include <weft/core/error.hpp>
 #include <weft/core/platform.hpp>
 #include <weft/cuda/libraries.hpp>
+#include <weft/runtime/device_user.hpp>
 #include <weft/runtime/driver.hpp>
 
 #include <atomic>
@@ -42,6 +43,12 @@ class WEFT_SHARED context {
     if (!failed(status)) return;
     fail(status == cudaErrorMemoryAllocation ? "out of memory: " : "", "CUDA device ", ordinal_, " could not ", action,
          ": ", describe(status));
+  }
+
+  [[nodiscard]] cudaStream_t make_stream() const {
+    cudaStream_t stream = nullptr;
+    check(cudart().create_stream(&stream, cudaStreamNonBlocking), "make a stream");
+    return stream;
   }
 
   /// Calls `work` with this device started and current, then makes the caller's device current again.
@@ -90,15 +97,14 @@ class WEFT_SHARED context {
   void start() {
     const std::scoped_lock lock(start_mutex_);
     if (started_) return;
-    for (cudaStream_t& each : streams_) {
-      if (each != nullptr) continue;
-      cudaStream_t stream = nullptr;
-      check(cudart().create_stream(&stream, cudaStreamNonBlocking), "make a stream");
-      each = stream;
-    }
+    for (cudaStream_t& each : streams_)
+      if (each == nullptr) each = make_stream();
     if (has_pools_) make_pool();
     // Exit handlers run in reverse order, so this one comes before the runtime's own.
-    static_cast<void>(std::atexit([] { ended() = true; }));
+    static_cast<void>(std::atexit([] {
+      if (!ended()) device_user::end_all();
+      ended() = true;
+    }));
     on_fork_in_child([] { ended() = true; });
     started_ = true;
   }

@@ -9,6 +9,7 @@
 #include <weft/cuda/graph.hpp>
 #include <weft/cuda/kernel.hpp>
 #include <weft/cuda/memory.hpp>
+#include <weft/cuda/seat.hpp>
 #include <weft/cuda/signatures.hpp>
 #include <weft/cuda/watch.hpp>
 #include <weft/runtime/disk_cache.hpp>
@@ -69,6 +70,7 @@ class WEFT_SHARED driver final : public detail::driver {
   std::string compile(const kernel_source& source) override { return seal(cuda::compile(source, target_)); }
 
   std::unique_ptr<loaded_kernel> load(const kernel_source& source, const std::string& binary) override {
+    const residents::absence alone;
     return context_.enter([&] { return std::make_unique<kernel>(library_of(source, binary), source.entry, facts_); });
   }
 
@@ -86,6 +88,7 @@ class WEFT_SHARED driver final : public detail::driver {
 
   std::vector<std::unique_ptr<loaded_kernel>> load_all(const kernel_source& source,
                                                        const compiled_source& build) override {
+    const residents::absence alone;
     return context_.enter([&] {
       const std::shared_ptr<const library> home = library_of(source, build.binary);
       std::vector<std::unique_ptr<loaded_kernel>> all;
@@ -98,13 +101,7 @@ class WEFT_SHARED driver final : public detail::driver {
   void launch(const loaded_kernel& loaded, const launch_shape& shape,
               std::span<const kernel_argument> arguments) override {
     check_limits(facts_, shape, loaded.largest_group, loaded.fixed_shared_bytes);
-    context_.enter([&] {
-      std::vector<void*> values;
-      const cudaKernelNodeParams call = static_cast<const kernel&>(loaded).prepare(facts_, shape, arguments, values);
-      context_.check(cudart().launch(call.func, call.gridDim, call.blockDim, call.kernelParams, call.sharedMemBytes,
-                                     timed(lane::main)),
-                     "launch a kernel");
-    });
+    context_.enter([&] { static_cast<const kernel&>(loaded).launch(facts_, shape, arguments, timed(lane::main)); });
   }
 
   void replay(std::span<const command> commands, std::unique_ptr<recording_of_commands>& kept) override {
@@ -140,6 +137,13 @@ class WEFT_SHARED driver final : public detail::driver {
     });
   }
 
+  std::unique_ptr<detail::seat> take_seat() override {
+    cudaStream_t stream = context_.enter([&] {
+      return seats_.take(std::min(facts_.compute_units - 1, seat::most), [&] { return context_.make_stream(); });
+    });
+    return stream != nullptr ? std::make_unique<seat>(context_, facts_, seats_, stream) : nullptr;
+  }
+
  private:
   /// The stream for a command, with the watches of this thread running on it.
   cudaStream_t timed(lane on) {
@@ -166,5 +170,6 @@ class WEFT_SHARED driver final : public detail::driver {
   context context_;
   device_facts facts_;
   architecture target_;
+  seating<cudaStream_t> seats_;
 };
 }  // namespace weft::detail::cuda

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -40,7 +41,8 @@ inline device_facts facts_of(int ordinal, const cudaDeviceProp& device) {
       .capabilities = {.largest_group = std::min(static_cast<unsigned>(device.maxThreadsPerBlock),
                                                  device_capabilities{}.largest_group),
                        .shared_bytes = std::max(device.sharedMemPerBlock, device.sharedMemPerBlockOptin),
-                       .host_visible_memory = device.canMapHostMemory != 0},
+                       .host_visible_memory = device.canMapHostMemory != 0,
+                       .persistent_rings = device.canMapHostMemory != 0 && device.concurrentKernels != 0},
       .is_processor = false,
       .compute_units = static_cast<unsigned>(device.multiProcessorCount),
       .largest_group_size = dimensions_of(device.maxThreadsDim),
@@ -56,6 +58,7 @@ inline device_facts facts_of(int ordinal, const cudaDeviceProp& device) {
       .lanes_per_unit = nvidia_lanes(static_cast<unsigned>(device.major), static_cast<unsigned>(device.minor)),
       .gigabytes_per_second =
           static_cast<unsigned>(kilohertz(cudaDevAttrMemoryClockRate) * bytes_per_cycle / 1'000'000),
+      .uuid = std::bit_cast<device_uuid>(device.uuid),
   };
 }
 }  // namespace weft::detail::cuda

@@ -24,6 +24,7 @@ struct library {
     if (handle == nullptr) return;
     owner->clean_up([&] {
       failed(cudart().synchronize(owner->stream(lane::main)));  // it may still be running
+      const residents::absence alone;
       return cudart().unload(handle);
     });
   }
@@ -59,6 +60,15 @@ struct kernel final : loaded_kernel {
             static_cast<unsigned>(shape.shared_bytes),
             values.data(),
             nullptr};
+  }
+
+  void launch(const device_facts& facts, const launch_shape& shape, std::span<const kernel_argument> arguments,
+              cudaStream_t on) const {
+    std::vector<void*> values;
+    const cudaKernelNodeParams call = prepare(facts, shape, arguments, values);
+    home->owner->check(
+        cudart().launch(call.func, call.gridDim, call.blockDim, call.kernelParams, call.sharedMemBytes, on),
+        "launch a kernel");
   }
 
   static std::span<const char> bytes_of(const kernel_argument& argument) {

@@ -69,6 +69,7 @@ struct runtime_functions {
   WEFT_IMPORT(create_stream, cudaStreamCreateWithFlags);
   WEFT_IMPORT(device_of_stream, cudaStreamGetDevice);
   WEFT_IMPORT(synchronize, cudaStreamSynchronize);
+  WEFT_IMPORT(query_stream, cudaStreamQuery);
   WEFT_IMPORT(create_pool, cudaMemPoolCreate);
   WEFT_IMPORT_OVERLOAD(allocate_from_pool, cudaMallocFromPoolAsync, void**, std::size_t, cudaMemPool_t, cudaStream_t);
   WEFT_IMPORT(release_to_pool, cudaFreeAsync);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <weft/cuda/context.hpp>
+#include <weft/cuda/residents.hpp>
 #include <weft/runtime/driver.hpp>
 
 #include <cstddef>
+#include <optional>
 
 namespace weft::detail::cuda {
 struct block final : allocation {
@@ -13,7 +15,7 @@ struct block final : allocation {
   block& operator=(const block&) = delete;
 
   /// The memory is back with the device on return. `cudaFree` and `cudaFreeHost` wait for every kernel on the device,
-  /// the program's own too, and so never return beside a resident one. Freeing in order waits only for weft's streams.
+  /// the program's own too. Freeing in order waits only for weft's streams.
   ~block() override {
     if (!is_owned) return;
     owner->clean_up([&] {
@@ -23,6 +25,7 @@ struct block final : allocation {
       const cudaError_t status = cudart().synchronize(owner->stream(lane::main));
       if (is_in_order) return status;
       failed(status);
+      const residents::absence alone;
       return host_address != nullptr ? cudart().release_on_host(host_address) : cudart().release(address);
     });
   }
@@ -30,6 +33,8 @@ struct block final : allocation {
   /// Within `context::enter`. False if there is no room.
   bool allocate(std::size_t bytes, memory_kind kind) {
     const bool is_mapped = kind == memory_kind::host_visible;
+    std::optional<residents::absence> alone;
+    if (kind != memory_kind::device || owner->pool() == nullptr) alone.emplace();
     const cudaError_t status =
         kind != memory_kind::device
             ? cudart().allocate_on_host(&host_address, bytes, is_mapped ? cudaHostAllocMapped : cudaHostAllocDefault)

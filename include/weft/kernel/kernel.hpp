@@ -29,22 +29,22 @@ struct kernel_body<Body, void (Body::*)(Thread, Parameters...) const> : signatur
     thread t(state);
     auto given = kernel_body::make(state);
     std::apply([&](auto&... each) { Body{}(t, each...); }, given);
-    const ir::instruction* const code = state.into.code().data();
-    for (ir::id i = state.into.size(); i-- > 0;) {
-      const bool stores = code[i].op == opcode::put || code[i].op == opcode::atomic;
-      if (code[i].op == opcode::call || (stores && code[code[code[i].operands[0]].operands[0]].op == opcode::output))
-        return;
-    }
-    state.note(mistake::no_effect);
+    if (!has_effect(state.into.code(), 0)) state.note(mistake::no_effect);
   }
 };
 
 template <class Body>
-constexpr bool is_kernel() {
+constexpr bool captures_nothing() {
   constexpr bool captures = !std::is_empty_v<Body> || !std::default_initializable<Body>;
   static_assert(
       !captures,
       "A kernel captures nothing, because it is recorded during compilation; pass each value as a weft::arg.");
+  return !captures;
+}
+
+template <class Body>
+constexpr bool is_kernel() {
+  constexpr bool captures = !captures_nothing<Body>();
   static_assert(
       captures || kernel_body<Body>::valid,
       "A kernel is a lambda that returns nothing, and takes a weft::thread and then only weft::in, out, inout, "

@@ -20,7 +20,8 @@ enum class mistake : std::uint8_t {
   atomic_on_own_array,
   divergent_barrier,
   too_many_attachments,
-  not_a_function
+  not_a_function,
+  wrong_message
 };
 
 inline constexpr std::size_t most_attachments = 64;

@@ -40,6 +40,17 @@ struct signature {
   }
 };
 
+/// Whether the instructions from `first` on store to an argument, or call a function that may.
+constexpr bool has_effect(ir::table_view table, ir::id first) {
+  const ir::instruction* const code = table.data();
+  for (std::size_t i = table.size(); i-- > first;) {
+    const bool stores = code[i].op == opcode::put || code[i].op == opcode::atomic;
+    if (code[i].op == opcode::call || (stores && code[code[code[i].operands[0]].operands[0]].op == opcode::output))
+      return true;
+  }
+  return false;
+}
+
 template <std::size_t Capacity>
 struct transcript {
   mistake found;
@@ -86,6 +97,9 @@ constexpr void report() {
   static_assert(Found != mistake::not_a_function,
                 "An exported device function computes its result from its parameters; pass ids in as values, and leave "
                 "return_, shared memory and barriers to the kernel.");
+  static_assert(Found != mistake::wrong_message,
+                "An actor sends its own ring that ring's message: a number for a number, and a record for one of its "
+                "own type.");
   static_assert(Found != mistake::divergent_barrier,
                 "Every thread of a group must reach a barrier, a shuffle, a ballot, a reduce or a scan; move it out of "
                 "each if_, loop or return_ that depends on the thread, and select with weft::if_else instead.");

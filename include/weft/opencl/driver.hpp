@@ -4,7 +4,8 @@
 #include <weft/core/error.hpp>
 #include <weft/core/platform.hpp>
 #include <weft/opencl/context.hpp>
-#include <weft/opencl/memory.hpp>
+#include <weft/opencl/kernel.hpp>
+#include <weft/opencl/seat.hpp>
 #include <weft/opencl/signatures.hpp>
 #include <weft/opencl/watch.hpp>
 #include <weft/runtime/disk_cache.hpp>
@@ -12,34 +13,18 @@
 #include <weft/runtime/launch_limits.hpp>
 #include <weft/runtime/timing_scope.hpp>
 
-#include <array>
 #include <atomic>
 #include <bit>
 #include <chrono>
 #include <cstddef>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace weft::detail::opencl {
-struct kernel final : loaded_kernel {
-  explicit kernel(context& on) : owner(&on) {}
-  kernel(const kernel&) = delete;
-  kernel& operator=(const kernel&) = delete;
-  ~kernel() override {
-    if (entry != nullptr) owner->clean_up([&] { clReleaseKernel(entry); });
-  }
-
-  context* owner;
-  cl_kernel entry = nullptr;
-  mutable std::mutex mutex;  ///< its arguments are shared state until it is enqueued
-  mutable std::set<std::array<unsigned, 3>> group_sizes_run;
-};
-
 class WEFT_SHARED driver final : public detail::driver {
  public:
   explicit driver(cl::Device device, cl::CommandQueue borrowed = {})
@@ -158,6 +143,19 @@ class WEFT_SHARED driver final : public detail::driver {
     context_.enter([&] { check(clFinish(context_.queue(on)), "clFinish"); });
   }
 
+  /// PoCL gives each group one thread of its pool, and runs different queues' commands at once.
+  std::unique_ptr<detail::seat> take_seat() override {
+    cl_command_queue queue = context_.enter([&] {
+      return seats_.take(facts().compute_units - 1, [&] {
+        const cl::CommandQueue made(context_.handle(), context_.device);
+        lifetime::watch(made);
+        return made();
+      });
+    });
+    if (queue == nullptr) return nullptr;
+    return std::make_unique<seat>(context_, seats_, queue);
+  }
+
  private:
   /// Has `enqueue` give one command, with an event only if it is timed.
   void give(const char* action, const auto& enqueue) {
@@ -173,20 +171,8 @@ class WEFT_SHARED driver final : public detail::driver {
   /// Tells whether a processor meets this size of group for the first time.
   bool enqueue(const kernel& own, const launch_shape& shape, std::span<const kernel_argument> arguments) {
     const std::scoped_lock lock(own.mutex);
-    cl_uint index = 0;
-    for (const kernel_argument& each : arguments) {
-      const void* const value = each.is_shared ? nullptr : each.bytes != nullptr ? each.bytes : &each.value;
-      check(each.memory != nullptr ? block_of(*each.memory).set_as_argument(own.entry, index)
-                                   : clSetKernelArg(own.entry, index, each.size, value),
-            "clSetKernelArg");
-      ++index;
-    }
-    if (shape.shared_bytes != 0) check(clSetKernelArg(own.entry, index, shape.shared_bytes, nullptr), "clSetKernelArg");
-    const std::size_t group[] = {shape.group_size[0], shape.group_size[1], shape.group_size[2]};
-    const std::size_t grid[] = {group[0] * shape.groups[0], group[1] * shape.groups[1], group[2] * shape.groups[2]};
-    give("clEnqueueNDRangeKernel", [&](cl_event* event) {
-      return clEnqueueNDRangeKernel(context_.queue(lane::main), own.entry, 3, nullptr, grid, group, 0, nullptr, event);
-    });
+    give("clEnqueueNDRangeKernel",
+         [&](cl_event* event) { return own.enqueue(shape, arguments, context_.queue(lane::main), event); });
     return facts().is_processor && own.group_sizes_run.insert(shape.group_size).second;
   }
 
@@ -241,6 +227,7 @@ class WEFT_SHARED driver final : public detail::driver {
   }
 
   context context_;
+  seating<cl_command_queue> seats_;
   std::atomic<unsigned> launches_since_wait_ = 0;
 };
 }  // namespace weft::detail::opencl

@@ -45,6 +45,9 @@ inline device_capabilities capabilities_of(const cl::Device& device, const point
       .largest_group = at_most(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device_capabilities{}.largest_group),
       .shared_bytes = static_cast<std::size_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
       .host_visible_memory = pointers.is_usm || pointers.is_svm,
+      // OpenCL C 1.2 has no atomics that reach the host, and OpenCL no promise that another queue runs beside a
+      // resident kernel. A processor needs neither.
+      .persistent_rings = pointers.has_atomics && is_only(device, CL_DEVICE_TYPE_CPU),
   };
 }
 
@@ -71,6 +74,7 @@ inline device_facts facts_of(const cl::Device& device, const pointer_functions& 
   };
   // OpenCL limits only the threads along a dimension, to the device's size_t. A group's index is an int.
   constexpr unsigned most_groups = std::numeric_limits<std::int32_t>::max();
+  constexpr cl_device_info khr_uuid = 0x106a;
   return {
       .language = dialect::opencl,
       .description = description,
@@ -96,6 +100,7 @@ inline device_facts facts_of(const cl::Device& device, const pointer_functions& 
           is_only(device, CL_DEVICE_TYPE_CPU) || asked<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
       .clock_megahertz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
       .lanes_per_unit = lanes_of(device),
+      .uuid = has_extension(device, "cl_khr_device_uuid") ? asked<device_uuid>(device, khr_uuid) : device_uuid{},
   };
 }
 }  // namespace weft::detail::opencl

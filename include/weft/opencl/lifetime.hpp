@@ -3,6 +3,7 @@
 
 #include <weft/core/platform.hpp>
 #include <weft/opencl/bindings.hpp>
+#include <weft/runtime/device_user.hpp>
 
 #include <atomic>
 #include <cstdlib>
@@ -37,7 +38,9 @@ class WEFT_SHARED lifetime {
 
   static void end() {
     lifetime& self = instance();
-    if (self.ended_.exchange(true)) return;
+    if (self.ended_) return;
+    device_user::end_all();
+    self.ended_ = true;
     const std::scoped_lock lock(self.mutex_);
     for (const cl::CommandQueue& queue : self.queues_) clFinish(queue());
   }

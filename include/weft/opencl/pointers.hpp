@@ -33,19 +33,22 @@ class pointer_functions {
                set(ask_usm_, in("clGetMemAllocInfoINTEL")) && set(set_argument, in("clSetKernelArgMemPointerINTEL")) &&
                set(copy, in("clEnqueueMemcpyINTEL")) && set(fill, in("clEnqueueMemFillINTEL"));
     }
+    has_atomics = is_usm && (asked<cl_bitfield>(device, host_usm_capabilities) & usm_concurrent_atomics) != 0;
     if (is_usm || (asked<cl_bitfield>(device, svm_capabilities) & svm_fine_grain) == 0) return;
     const auto in = [](const char* name) { return find_symbol(RTLD_DEFAULT, name); };
     is_svm = set(allocate_svm_, in("clSVMAlloc")) && set(free_svm_, in("clSVMFree")) &&
              set(set_argument, in("clSetKernelArgSVMPointer")) && set(copy, in("clEnqueueSVMMemcpy")) &&
              set(fill, in("clEnqueueSVMMemFill"));
+    has_atomics = is_svm && (asked<cl_bitfield>(device, svm_capabilities) & svm_atomics) != 0;
   }
 
   /// Null if there is no room. With a `device`, which needs USM, the host cannot reach it.
   [[nodiscard]] void* allocate(cl_context context, cl_device_id device, std::size_t bytes) const {
     cl_int ignored = CL_SUCCESS;
     if (device != nullptr) return allocate_on_device_(context, device, nullptr, bytes, alignment, &ignored);
-    return is_usm ? allocate_on_host_(context, nullptr, bytes, alignment, &ignored)
-                  : allocate_svm_(context, CL_MEM_READ_WRITE | svm_fine_grain_flag, bytes, alignment);
+    if (is_usm) return allocate_on_host_(context, nullptr, bytes, alignment, &ignored);
+    return allocate_svm_(context, CL_MEM_READ_WRITE | svm_fine_grain_flag | (has_atomics ? svm_atomics_flag : 0), bytes,
+                         alignment);
   }
 
   /// No command may be using it.
@@ -77,6 +80,7 @@ class pointer_functions {
   }
 
   bool is_usm = false, is_svm = false;
+  bool has_atomics = false;  ///< on what the host can reach, while it uses that too
   cl_int (*set_argument)(cl_kernel, cl_uint, const void*) = nullptr;
   cl_int (*copy)(cl_command_queue, cl_bool, void*, const void*, std::size_t, cl_uint, const cl_event*,
                  cl_event*) = nullptr;
@@ -87,6 +91,7 @@ class pointer_functions {
   static constexpr cl_uint alignment = 128;
   static constexpr cl_uint svm_capabilities = 0x1053, host_usm_capabilities = 0x4190;
   static constexpr cl_bitfield svm_fine_grain = 1 << 1, svm_fine_grain_flag = 1 << 10, usm_access = 1;
+  static constexpr cl_bitfield svm_atomics = 1 << 3, svm_atomics_flag = 1 << 11, usm_concurrent_atomics = 1 << 3;
   static constexpr cl_uint usm_type = 0x419a, usm_start = 0x419b, usm_size = 0x419c, usm_device = 0x419d;
   static constexpr cl_uint usm_unknown = 0x4196, usm_on_host = 0x4197;
 

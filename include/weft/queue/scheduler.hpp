@@ -42,8 +42,9 @@ class WEFT_SHARED scheduler {
         hazards_.each_conflict(*each.array, each.writes, [&](const task::pointer& before, bool spoils) {
           task::follow(next, alive(*before), spoils && !each.replaces ? bond::contents : bond::order);
         });
+      for (const use& each : uses) check_not_lent({each.array, 1}, each.writes);
       for (const use& each : uses) hazards_.note(next, each);
-    } catch (const std::bad_alloc&) {
+    } catch (const std::exception&) {
       next->fail_with(failure::of(std::current_exception(), next->number));
     }
     if (next->blockers == 0) crew_->push(next, next->where), crew_->call();

@@ -8,6 +8,7 @@
 #include <weft/runtime/signature.hpp>
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -75,6 +76,22 @@ class WEFT_SHARED stopwatch {
 
 /// What every platform calls one GPU; zeros if it does not tell.
 using device_uuid = std::array<std::uint8_t, 16>;
+
+/// A place for one resident group, beside the lanes. One thread at a time uses it.
+class WEFT_SHARED seat {
+ public:
+  seat() = default;
+  seat(const seat&) = delete;
+  seat& operator=(const seat&) = delete;
+  virtual ~seat() = default;
+
+  /// Clears `leave`, and launches a kernel that ends soon after that is set, as the driver may do until this is
+  /// destroyed. False if it cannot just now.
+  virtual bool start(const command& kernel, std::atomic_ref<std::uint32_t> leave) = 0;
+  /// Of the last that was started. Throws if that has failed.
+  virtual bool has_ended() = 0;
+  virtual void wait() = 0;
+};
 
 struct device_facts {
   dialect language = dialect::opencl;
@@ -174,6 +191,9 @@ class WEFT_SHARED driver {
   virtual std::unique_ptr<stopwatch> time(const callback<void()>& work) { return work(), nullptr; }
 
   virtual void wait(lane on) = 0;
+
+  /// Only where the capabilities have persistent rings. Null if another would leave no compute unit free.
+  virtual std::unique_ptr<seat> take_seat() { return nullptr; }
 
   memory_pool memory = pool_of(memory_kind::device), pinned = pool_of(memory_kind::pinned);
 

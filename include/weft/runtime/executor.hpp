@@ -78,6 +78,12 @@ class executor final : public accelerator {
     launcher_.run(work);
   }
 
+  command command_for(const detail::launch& work, launch_residence& arrays) override {
+    const ieee_mode mode;
+    const std::lock_guard lock(mutex_);
+    return launcher_.command_for(work, arrays);
+  }
+
   std::uint64_t run(const job& work, bits* results) override {
     // A driver's compiler runs on this thread, and on some processors so do the kernels.
     const ieee_mode mode;

@@ -76,16 +76,12 @@ WEFT_COLD inline std::string describe_long_loop(std::size_t limit, const std::st
                 " iterations in all its loops together; divide the work among more threads, or run it elsewhere");
 }
 
-/// What went wrong, where, and in which kernel.
-WEFT_COLD inline std::string describe_fault(const launch& work, const ir::thread_fault& fault) {
+/// What went wrong.
+WEFT_COLD inline std::string describe_cause(const launch& work, const ir::thread_fault& fault) {
   using enum ir::cause::kind;
   const auto [what, detail, index_is_unsigned] = ir::cause::of(fault.cause);
-  if (what == long_loop) return describe_long_loop(detail, concat("the kernel ", work.what->source.name));
-  const bits line = fault.thread / work.grid[0];
-  const std::string place = concat(", at thread (", fault.thread % work.grid[0], ", ", line % work.grid[1], ", ",
-                                   line / work.grid[1], ") in the kernel ", work.what->source.name);
-  if (what == zero_divisor) return "integer division by zero" + place;
-  if (what == zero_step) return "the step of a for_ is zero" + place;
+  if (what == zero_divisor) return "integer division by zero";
+  if (what == zero_step) return "the step of a for_ is zero";
   const std::string index = index_is_unsigned ? concat(fault.index) : concat(static_cast<std::int64_t>(fault.index));
   constexpr const char* arrays[] = {"an array",         "",        "",       "a shared array", "a shared array",
                                     "a thread's array", "a table", "a field"};
@@ -93,9 +89,17 @@ WEFT_COLD inline std::string describe_fault(const launch& work, const ir::thread
       what > sized_shared ? detail : work.scalars[work.what->source.parameters[detail].slot + (what == column ? 1 : 0)];
   const std::string argument = what > sized_shared ? "" : concat("argument ", detail + 1, ", ");
   if (what != row && what != column)
-    return concat("index ", index, " is out of bounds for ", argument, arrays[what], " of size ", size, place);
+    return concat("index ", index, " is out of bounds for ", argument, arrays[what], " of size ", size);
   const char* const axis = what == row ? "row" : "column";
-  return concat(axis, " index ", index, " is out of bounds for ", argument, "a matrix of ", size, " ", axis, "s",
-                place);
+  return concat(axis, " index ", index, " is out of bounds for ", argument, "a matrix of ", size, " ", axis, "s");
+}
+
+/// That, and where, and in which kernel.
+WEFT_COLD inline std::string describe_fault(const launch& work, const ir::thread_fault& fault) {
+  if (const ir::cause why = ir::cause::of(fault.cause); why.what == ir::cause::long_loop)
+    return describe_long_loop(why.detail, concat("the kernel ", work.what->source.name));
+  const bits line = fault.thread / work.grid[0];
+  return concat(describe_cause(work, fault), ", at thread (", fault.thread % work.grid[0], ", ", line % work.grid[1],
+                ", ", line / work.grid[1], ") in the kernel ", work.what->source.name);
 }
 }  // namespace weft::detail

@@ -90,6 +90,11 @@ class launcher {
     if (refusal) std::rethrow_exception(refusal);
   }
 
+  command command_for(const launch& work, launch_residence& arrays) {
+    const built& kernel = build(*work.what, false, false);
+    return {kernel.loaded.get(), {.group_size = work.group}, arguments(kernel, work, arrays, {}, 0)};
+  }
+
  private:
   static constexpr std::size_t word = sizeof(std::uint32_t);
 

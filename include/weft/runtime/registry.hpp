@@ -16,6 +16,7 @@ namespace weft::detail {
 struct chain;
 struct kernel_program;
 struct launch;
+class launch_residence;
 class operators;
 
 enum class device_form : std::uint8_t { cpu, one, set, automatic };
@@ -44,6 +45,11 @@ class WEFT_SHARED accelerator {
   /// They return before their work has ended.
   virtual operators& query_operators() = 0;
   virtual void wait() = 0;
+
+  /// Only for one device: the command for a launch of one group that cannot fault.
+  virtual command command_for(const launch& /*work*/, launch_residence& /*arrays*/) {
+    internal_error("not one device");
+  }
 
  protected:
   constexpr explicit accelerator(device_form shape) : form(shape) {}

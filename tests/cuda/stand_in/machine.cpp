@@ -165,6 +165,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
     properties->totalGlobalMem = described.capacity;
     properties->memoryPoolsSupported = described.has_pools ? 1 : 0;
     properties->canMapHostMemory = described.maps_host_memory ? 1 : 0;
+    properties->concurrentKernels = 1;
     properties->memoryBusWidth = 256;
     properties->multiProcessorCount = 2;
     properties->warpSize = warp_size;

@@ -50,6 +50,9 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   return call_on(handle, [](device& owner, stream& line) { return owner.finish(line); });
 }
 
+/// Nothing runs beside the host here, so a question has the stream run, as a wait would.
+cudaError_t cudaStreamQuery(cudaStream_t handle) { return cudaStreamSynchronize(handle); }
+
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* handle, unsigned flags) {
   return call([&] {
     if (flags != cudaEventDefault) return cudaErrorNotSupported;

@@ -1,0 +1,7 @@
+add_executable(weft_ring_benchmarks main.cpp)
+if(TARGET weft_peer_boost_compute)
+  target_compile_definitions(weft_ring_benchmarks PRIVATE WEFT_BENCHMARK_RAW_OPENCL CL_TARGET_OPENCL_VERSION=120)
+endif()
+target_compile_options(weft_ring_benchmarks PRIVATE -O2)
+target_link_libraries(weft_ring_benchmarks PRIVATE weft_benchmark_machine)
+add_test(NAME ring_benchmark_answers COMMAND weft_ring_benchmarks --check)
