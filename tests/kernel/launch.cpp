@@ -34,13 +34,15 @@ constexpr weft::external<double(std::int8_t, double, bool)> weigh{
      .cpu = weighted,
      .cuda = "__device__ double weigh(signed char n, double w, bool negates) { return (negates ? -n : n) * w; }",
      .opencl = "double weigh(char n, double w, bool negates) { return (negates ? -n : n) * w; }",
+     .vulkan = "double weigh(int8_t n, double w, bool negates) { return (negates ? -int(n) : int(n)) * w; }",
      .pure = true}};
 
 bool always() { return true; }
 constexpr weft::external<bool()> yes{{.name = "yes",
                                       .cpu = always,
                                       .cuda = "__device__ bool yes() { return true; }",
-                                      .opencl = "bool yes(void) { return true; }"}};
+                                      .opencl = "bool yes(void) { return true; }",
+                                      .vulkan = "bool yes() { return true; }"}};
 
 constexpr auto weigh_all = kernel<"weigh_all">([](thread t, in<int> counts, out<double> found) {
   const auto i = t.global_id.x;
