@@ -22,6 +22,9 @@ inline std::set<std::string> awkward_names(weft::dialect target) {
       "threadIdx blockDim warpSize atomicAdd_block make_float4 tex2D cudaMalloc cudaSuccess CUstream_st ballot WARP_SZ "
       "A7 function_name inlined_at NAN INFINITY NULL EOF M_PI M_PI_F FLT_MAX INT_MAX CHAR_BIT CLK_LOCAL_MEM_FENCE "
       "CL_VERSION_1_2 cl_khr_fp64 CUDART_VERSION linux unix assert offsetof stdout defined __global__ _Bool 3d größe "
+      "in out buffer shared layout precise sample filter input smooth vec3 dmat2x3 u8vec4 f16vec2 int64_t texture "
+      "texture2D image2D sampler subgroupAdd floatBitsToInt inversesqrt packHalf2x16 pack32 findMSB gl_Position GL_ES "
+      "VULKAN at_float record_point arguments trips memoryBarrier clockARB debugPrintfEXT roundEven average equal "
       "scale histogram fill exchange blur add");
   std::set<std::string> names;
   for (std::string word; words >> word;) names.insert(weft::detail::codegen::exported_name(word, target));
@@ -33,7 +36,10 @@ inline std::string awkward_source(weft::dialect target) {
   const bool is_cuda = target == weft::dialect::cuda;
   std::string text;
   for (const std::string& name : awkward_names(target))
-    text += weft::detail::concat(is_cuda ? "extern \"C\" __global__" : "kernel", " void ", name, "(int weft_x) {}\n");
+    text += weft::detail::concat(is_cuda                           ? "extern \"C\" __global__"
+                                 : target == weft::dialect::opencl ? "kernel"
+                                                                   : "",
+                                 " void ", name, "(int weft_x) {}\n");
   return text;
 }
 }  // namespace tests

@@ -46,8 +46,9 @@ void check_samples(const std::vector<sample>& got) {
   const floats x = roots(), square = squares();
   const std::vector<column> exact = stored_by(table_of<float, float>([](auto a, auto b) { return samples(a, b); }),
                                               {column_of(x), column_of(square)}, weft::device("cpu"));
-  // The baseline of x86 has no fused instruction. On a driver, what is left to fuse is spelled out.
-  const bool fuses = !is_run_on("cpu") || !WEFT_X86 || weft::detail::cpu::settings().level > 0;
+  // The baseline of x86 has no fused instruction, nor has lavapipe. On a driver, what is left to fuse is spelled out.
+  const bool fuses = is_run_on("cpu") ? !WEFT_X86 || weft::detail::cpu::settings().level > 0
+                                      : !says(weft::default_device().description(), "llvmpipe");
   REQUIRE(got.size() == x.size());
   for (std::size_t row = 0; row < x.size(); ++row) {
     const auto [whole, product, looped, functions, quotient, unprotected] = got[row];

@@ -22,5 +22,5 @@ TEST_CASE("kernels agree with the interpreter on random tables" * drivers_only()
 // An OpenCL processor is given groups of one thread, and CUDA has warps, so nothing else runs the code of an OpenCL
 // GPU.
 TEST_CASE("groups that work through shared memory agree with the interpreter" * drivers_only()) {
-  check_random_tables(device_over(another_driver(), {.group_size = 64}), 200);
+  check_random_tables(device_over(another_driver(), {.group_size = 64, .is_shader = is_run_on("vulkan")}), 200);
 }

@@ -3,6 +3,7 @@
 
 #include <weft/codegen/atomics.hpp>
 #include <weft/codegen/comments.hpp>
+#include <weft/codegen/exactness.hpp>
 #include <weft/codegen/fragment.hpp>
 #include <weft/codegen/places.hpp>
 #include <weft/codegen/substitutes.hpp>
@@ -48,8 +49,11 @@ class function_printer {
   [[nodiscard]] std::string spelling(const ir::instruction& each) const {
     const category kind = kind_of(each.op);
     if (each.op == opcode::atomic) return spell_atomic(each, target_.which);
-    if (each.op == opcode::call || each.op == opcode::pure_call) return symbols_->call(each);
-    if (each.op == opcode::convert) return std::string(target_.cast);
+    if (each.op == opcode::call || each.op == opcode::pure_call) return call(each);
+    if (each.op == opcode::convert)
+      return target_.is_shader && is_float(each.type) && is_integer(code_[each.operands[0]].type)
+                 ? hidden(target_.cast)
+                 : std::string(target_.cast);
     if (target_.is_shader && is_argument_array(code_[each.operands[0]]) && arity_of(each.op) != 0)
       return addressed_access(each);
     if (each.op == opcode::report) return "weft_report(faults, $0, 0x$Xu, $1)";
@@ -79,6 +83,20 @@ class function_printer {
     return concat("($T)(", common.insert(common.find('$'), cast), ")");
   }
 
+  /// A table passes a bool as a byte, and GLSL does not convert between those by itself.
+  [[nodiscard]] std::string call(const ir::instruction& each) const {
+    const ir::external_function& function = symbols_->function_of(each);
+    if (!target_.is_shader) return concat(function.name, function.arity == 0 ? "()" : "($0)");
+    std::string text = ")";
+    ir::id list = each.operands[0];
+    for (unsigned k = function.arity; k-- > 0; list = code_[list].operands[0]) {
+      const std::string& argument = texts_[k == 0 ? list : code_[list].operands[1]].text;
+      text.insert(0, concat(k == 0 ? "" : ", ", (function.bools >> k & 1) != 0 ? "bool(" + argument + ")" : argument));
+    }
+    text = concat(function.name, "(", text);
+    return each.type == scalar::u8 ? "$T(" + text + ")" : text;
+  }
+
   [[nodiscard]] bool is_literal(ir::id i) const { return code_[i].op == opcode::constant; }
 
   /// C widens the second operand of integer arithmetic by itself.
@@ -96,28 +114,9 @@ class function_printer {
     for (unsigned k = 0; k < arity_of(each.op); ++k)
       if (const std::size_t at = spelling.find(concat("$", k)); at != std::string_view::npos)
         operands[k] = operand_of(each, k).within(room_for(each.op, spelling.substr(0, at), spelling.substr(at + 2)));
-    if (target_.is_shader && would_fold(each))
-      for (unsigned k = 0; k < arity_of(each.op); ++k) {
-        const ir::instruction& given = code_[each.operands[k]];
-        if (is_float(given.type))
-          operands[k] = cast_to(opcode::reinterpret, given.type,
-                                literal(unsigned_type(given.type), given.immediate, target_), target_);
-      }
+    for (unsigned k = 0; target_.is_shader && k < arity_of(each.op); ++k)
+      if (must_hide(code_, each, k)) operands[k] = hidden(texts_[each.operands[k]].text);
     return expand(spelling, target_, each, operands);
-  }
-
-  /// glslang computes with float literals as doubles, but leaves alone those that are given as bits.
-  [[nodiscard]] bool would_fold(const ir::instruction& each) const {
-    return kind_of(each.op) == category::primitive &&
-           std::all_of(each.operands, each.operands + arity_of(each.op), [&](ir::id i) { return is_literal(i); });
-  }
-
-  /// A shader's arithmetic is exact only on its way to a variable that is `precise`.
-  [[nodiscard]] bool needs_precise(const ir::instruction& each) const {
-    return target_.is_shader && is_float(each.type) &&
-           ((each.op >= opcode::add && each.op <= opcode::divide) || each.op == opcode::negate ||
-            each.op == opcode::fma) &&
-           !has_substitute(each);
   }
 
   /// The opposite of a bool. Compilers warn of a bare `!` beside a comparison or a `&`, so it binds as a comparison.
@@ -156,8 +155,9 @@ class function_printer {
     if (const ir::instruction& place = code_[each.operands[0]];
         each.op == opcode::fetch && code_[place.operands[2]] != always)
       text = concat(expression(place, "$2 ? "), text, " : ", literal(each.type, 0, target_));
+    const bool is_precise = target_.is_shader && needs_precise(each);
     const bool may_nest =
-        uses_.may_nest(i) && (!needs_precise(each) || (!uses_.is_unused(i) && needs_precise(uses_.user_of(i))));
+        uses_.may_nest(i) && (!is_precise || (!uses_.is_unused(i) && needs_precise(uses_.user_of(i))));
     if (each.op == opcode::read && uses_.is_current(i)) {
       texts_[i].text = text;
     } else if (uses_.must_nest(i) || (may_nest && (text.size() <= longest_nested || uses_.is_condition(i)))) {
@@ -169,7 +169,7 @@ class function_printer {
       if (each.op >= opcode::thread_index && each.op <= opcode::global_index)
         texts_[i].text = expand(ids[to_bits(each.op) - to_bits(opcode::thread_index)], target_, each);
       else name(i, "v");
-      line(concat(needs_precise(each) ? "precise " : "const ",
+      line(concat(is_precise ? "precise " : "const ",
                   expand(each.op == opcode::load_wide ? target_.wide : "$T", target_, each), " ", texts_[i].text, " = ",
                   text, ";"));
     }

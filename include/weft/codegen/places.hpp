@@ -1,6 +1,7 @@
 // Spells an element of an array, which is $0, at the index $1.
 #pragma once
 
+#include <weft/codegen/exactness.hpp>
 #include <weft/codegen/symbols.hpp>
 
 #include <string>
@@ -27,8 +28,9 @@ inline std::string spell_place(const ir::instruction& place, const ir::instructi
   if (target.is_shader && is_argument_array(array))
     return is_field && type == place.type ? addressed(names->type_of(*element), stride) + path
                                           : addressed("$T", stride, offset);
-  if (target.is_shader)
-    return names->is_encoded(array) ? cast_to(opcode::reinterpret, place.type, "$0[$1]", target) : "$0[$1]";
+  if (target.is_shader && array.op == opcode::table && is_float(array.type))
+    return hidden(names->is_encoded(array) ? cast_to(opcode::reinterpret, place.type, "$0[$1]", target) : "$0[$1]");
+  if (target.is_shader) return "$0[$1]";
 
   const std::string_view space = array.op == opcode::local   ? ""
                                  : array.op == opcode::table ? target.constant

@@ -99,7 +99,7 @@ class symbols {
     for (const ir::instruction& each : kernel_.code) {
       if (each.op == opcode::table) all.push_back({"", table(each)});
       if (each.op != opcode::call && each.op != opcode::pure_call) continue;
-      const ir::external_function& function = *written_.attachments[each.immediate].function;
+      const ir::external_function& function = function_of(each);
       if (function.source(target_.which).empty())
         fail("the kernel ", written_.name, " calls the external function ", function.name, ", which has no ",
              name_of_language(target_.which), " source");
@@ -149,9 +149,8 @@ class symbols {
 
   [[nodiscard]] std::string type_of(const element_type& element) const { return type_name(element, target_, records_); }
 
-  [[nodiscard]] std::string call(const ir::instruction& each) const {
-    const ir::external_function& function = *written_.attachments[each.immediate].function;
-    return concat(function.name, function.arity == 0 ? "()" : "($0)");
+  [[nodiscard]] const ir::external_function& function_of(const ir::instruction& call) const {
+    return *written_.attachments[call.immediate].function;
   }
 
   /// The record that an array is declared to hold, if any.

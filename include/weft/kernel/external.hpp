@@ -29,7 +29,10 @@ class external<Result(Arguments...)> : public detail::ir::external_function {
   constexpr explicit external(const definition& given)
       : external_function{given.name, given.cuda,  given.opencl, sizeof...(Arguments),
                           given.pure, call_on_cpu, given.vulkan},
-        cpu_(&given.cpu) {}
+        cpu_(&given.cpu) {
+    [[maybe_unused]] unsigned position = 0;
+    ((bools |= (detail::scalar_of<Arguments> == detail::scalar::boolean ? 1U : 0U) << position++), ...);
+  }
 
  private:
   static detail::bits call_on_cpu(const external_function& self, [[maybe_unused]] const detail::bits* arguments) {

@@ -59,10 +59,12 @@ class row_kernel {
   /// each has a `contiguous` range of `group_rows`. The last group calls `rest` once for each `group_size` rows left.
   void each_tile(bool contiguous, std::invocable<value> auto whole, std::invocable<value> auto rest) {
     const unsigned tile = tiles_.tile_rows();
-    const value end = rows & ~(tile - 1);
-    if (contiguous) ir::loop(group * group_rows, ir::lesser((group + 1) * group_rows, end), tile, whole);
-    else ir::loop(group * tile, end, groups * tile, whole);
-    ir::loop(ir::select(group + 1 == groups, end, rows), rows, tiles_.group_size, rest);
+    const bool has_rest = tile != tiles_.group_size;  // else `rest` does it all, and a row's code is there only once
+    const value end = has_rest ? rows & ~(tile - 1) : rows;
+    const auto body = [&](value first) { has_rest ? whole(first) : rest(first); };
+    if (contiguous) ir::loop(group * group_rows, ir::lesser((group + 1) * group_rows, end), tile, body);
+    else ir::loop(group * tile, end, groups * tile, body);
+    if (has_rest) ir::loop(ir::select(group + 1 == groups, end, rows), rows, tiles_.group_size, rest);
   }
 
   /// Evaluates `count` neighbouring rows from `offset`, a multiple of `count`.

@@ -141,8 +141,18 @@ constexpr value long_root(value x) {
   return select(is_positive & (x < infinite), root, special);
 }
 
-/// `floor`, `ceil`, `trunc` or `nearest`, on a device that may lose the sign of a zero.
-constexpr value signed_rounding(opcode op, value x) { return with_sign_of(x, absolute(unary(op, x))); }
+/// `floor`, `ceil`, `trunc` or `nearest`. A device may lose the sign of a zero and round a tie either way, and lavapipe
+/// 22.3 leaves a double over 2^24 as it is.
+constexpr value signed_rounding(opcode op, value x) {
+  if (op != opcode::nearest && x.type == scalar::f32) return with_sign_of(x, absolute(unary(op, x)));
+  const double whole = power_of_two(static_cast<int>(fraction_width(x.type)));
+  const value size = absolute(x), near = (size + whole) - whole, rounded = select(size < whole, near, size);
+  if (op == opcode::nearest) return with_sign_of(x, rounded);
+  const value lower = rounded - 1, inner = select(rounded > size, lower, rounded);
+  if (op == opcode::trunc) return with_sign_of(x, inner);
+  const value outer = inner + 1, is_between = inner < size;
+  return with_sign_of(x, select(is_between & (op == opcode::floor ? x < 0 : x > 0), outer, inner));
+}
 
 /// The upper half of the product of two u64.
 constexpr value high_product(value a, value b) {
