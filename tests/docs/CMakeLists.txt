@@ -11,11 +11,6 @@ function(weft_add_snippet name code)
     endif()
   endif()
 
-  if(code MATCHES "weft::vulkan::" AND NOT TARGET weft::vulkan)
-    weft_skip_test(docs/${name} "the Vulkan back end was not found")
-    return()
-  endif()
-
   # The back ends join through weft_test_backends, so a page may show one that this machine lacks.
   foreach(backend opencl cuda vulkan)
     if(NOT TARGET weft::${backend})

@@ -149,11 +149,12 @@ TEST_CASE("a GPU that two back ends reach counts once") {
   const auto plan = spun(rows, many_trips).plan(weft::sum());
   CHECK(!says(plan.explain(), "vulkan"));
   CHECK(twin->allocated + twin->loads + twin->compiles == 0);
-  CHECK(weft::device_set(weft::devices()).name() == "cpu+opencl:0");
+  CHECK(weft::device_set({weft::device("cpu"), first, second}).name() == "cpu+opencl:0");
   CHECK((weft::device_set({second, first}) == second));
 
   twin->claimed.uuid[0] = 9;
-  CHECK(says(plan.explain(), "vulkan:0"));
+  twin->claimed.clock_megahertz = 1;  // so that it is not given GLSL to build
+  CHECK(says(plan.explain(), "vulkan:0 would take"));
   CHECK(weft::device_set({second, first}).name() == "vulkan:0+opencl:0");
   twin->claimed.uuid = gpu->claimed.uuid;
 }
