@@ -174,15 +174,15 @@ TEST_CASE("a fault stops the ring, and the replies before it are kept") {
   in_each_mode([](weft::ring_mode mode) {
     weft::buffer<account> accounts(2);
     clerks ring = launch_clerks({.actors = 2, .mode = mode, .reply_capacity = 8}, accounts, true);
-    ring.pause();
-    ring.send(1, numbers(0, 1, 9)), ring.send(1, {5, 10}), ring.send(1, {0, 11});
-    ring.resume();
+    ring.send(0, numbers(0, 1, 9));
+    CHECK(eventually([&] { return ring.statistics().handled == 9; }));  // and the last reply waits for room
+    ring.send(1, std::vector<numbered>{{5, 1}, {0, 2}});
     CHECK(eventually([&] {
       return !tests::unless_refused([&] { ring.send(0, std::span<numbered>()); }, {"?"}).starts_with("nothing");
     }));
     CHECK_REFUSED(ring.send(0, {0, 1}), "index 7 is out of bounds for argument 1", "size 2",
                   "actor 1 of the ring clerk");
-    CHECK(accounts.read()[1].count == 9);
+    CHECK((accounts.read()[0].count == 9 && accounts.read()[1].count == 0));
     for (int number = 1; number <= 9; ++number) CHECK(ring.receive(0s).value().number == number);
     CHECK_REFUSED(ring.receive(0s), "index 7");
     CHECK_REFUSED(ring.stop(), "index 7");
