@@ -7,7 +7,8 @@ using namespace tests;
 namespace patterns = weft::detail::patterns;
 
 TEST_CASE("launches cover every row once, within what a kernel can count" * cpu_only()) {
-  for (const patterns::machine target : {patterns::machine{1, 0}, {64, 0}, {256, 32}})
+  for (const patterns::machine target :
+       {patterns::machine{1, 0}, {64, 0}, {256, 32}, {.group_size = 8, .is_shader = true, .limits_loops = true}})
     for (const unsigned units : {1U, 2U, 132U})
       for (const std::uint64_t rows : {1ULL, 4'095ULL, 4'097ULL, 1ULL << 31, (1ULL << 32) + 1, 10'000'000'000ULL}) {
         const ir::table code = random_table(rows, ending::aggregates, 1, 1);

@@ -121,7 +121,7 @@ class unit_printer {
   }
 
   void print_reporter() {
-    const ir::table code = ir::fault_reporter();
+    const ir::table code = ir::fault_reporter(target_.is_shader);
     const function_printer function(code, target_, ir::precision::exact);
     const std::string parameters = parameter_list(function.parameters());
     print_references(code);

@@ -22,6 +22,8 @@ struct machine {
   /// Whether it is lavapipe, which silently ends every loop once a thread has made `loop_budget` iterations in all.
   bool limits_loops = false;
 
+  [[nodiscard]] constexpr bool is_processor() const { return group_size == 1 || limits_loops; }
+
   static constexpr machine of(dialect language) {
     if (language >= dialect::vulkan) return {.is_shader = true};
     return language == dialect::cuda ? machine{.warp_size = 32, .has_float_atomics = true}

@@ -20,7 +20,7 @@ constexpr machine suited_to(ir::table_view code, machine target) {
 inline std::vector<ir::kernel> kernels_for(ir::table_view code, const std::string& name, ir::precision mode,
                                            const machine& device) {
   const machine target = suited_to(code, device);
-  if (!ir::filters(code)) return {sweep(code, "weft_" + name, mode, target, target.group_size == 1)};
+  if (!ir::filters(code)) return {sweep(code, "weft_" + name, mode, target, target.is_processor())};
   // The two must agree on every row, and a compiler that may fuse need not fuse alike in both.
   return {sweep(ir::counting(code), "weft_" + name + "_count", ir::precision::exact, target, true),
           compact(code, "weft_" + name, ir::precision::exact, target)};
@@ -36,7 +36,7 @@ struct slice {
 
 /// The most groups in a launch. A GPU gets enough to fill each unit with 2048 threads, a CPU enough to even its load.
 constexpr std::uint32_t most_groups(const machine& target, unsigned compute_units) {
-  return compute_units * (target.group_size == 1 || target.limits_loops ? 32 : 8);
+  return compute_units * (target.is_processor() ? 32 : 8);
 }
 
 /// The launch that follows `done` of `rows` rows. For a search that may end early, launches start small and grow, so
