@@ -56,7 +56,6 @@ class written_kernel_fitter {
     for (ir::id i = 0; i < code_.size(); ++i)  // OpenCL declares these only in a kernel's outermost block
       if (code_[i].op == opcode::shared) mapped_[i] = ir::replay(into, code_[i], mapped_.data());
     if (written_.is_function()) return;
-    if (linked) follow();
 
     value outside = into.constant(false);
     for (bits d = 0; d < 3; ++d) {
@@ -64,6 +63,7 @@ class written_kernel_fitter {
       if (ir::uses_dimension(code_, d)) outside = outside | (own >= ir::encoding(leaf(opcode::grid_size, d)));
     }
     if (!ir::uses_groups(code_)) ir::when(outside, [&] { leave(); });
+    if (linked) follow();
     thread_ = ir::convert(scalar::u64, index(opcode::global_index, 2));
     for (bits d = 2; d-- > 0;) {
       const value before = thread_ * ir::convert(scalar::u64, leaf(opcode::grid_size, d));
