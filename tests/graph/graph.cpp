@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <stdexcept>
 
 #include "support/jobs.hpp"
@@ -114,6 +115,26 @@ TEST_CASE("element-wise jobs run as one, and their transients take no memory") {
     CHECK(watched.driver->loads == 1);
     CHECK(watched.driver->uploaded + watched.driver->downloaded == 0);
   });
+}
+
+TEST_CASE("element-wise jobs store past the cache from any place in a line, and nowhere else" * cpu_only() * large()) {
+  const std::size_t size = weft::detail::cpu::streaming_bytes / sizeof(int) + 5;
+  const int_slice source = numbers(size), whole = numbers(size + 32);
+  const weft::param<int> one(1);
+  for (const std::size_t offset : {0U, 1U, 15U}) {
+    std::ranges::fill(whole.write(), -1);
+    weft::graph graph;
+    const int_slice between = graph.transient<int>(size);
+    graph.add(scaled(source, one, between));
+    graph.add(twice_plus.plan(weft::grid(size), between, 1));
+    graph.add(scaled(between, one, whole.slice(offset, size)));
+    graph.run().wait();
+    const int* const found = whole.read().data();
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < size + 32; ++i)
+      wrong += found[i] != (i - offset < size ? 5 * static_cast<int>(i - offset) + 1 : -1) ? 1U : 0U;
+    CHECK(wrong == 0);
+  }
 }
 
 TEST_CASE("a job that could never run is refused, and the graph stays as it was") {

@@ -19,6 +19,7 @@ struct box {
   char* local = nullptr;  ///< the threads' arrays, for each vector that needs its own at one time
   char* kept = nullptr;   ///< what each vector keeps across barriers
   bool streaming = false;
+  bool fences = false;  ///< the loop waits for the stores that it has streamed
   ir::thread_fault fault;
 };
 

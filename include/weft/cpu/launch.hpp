@@ -66,7 +66,8 @@ class launch_schedule {
   }
 
   void work() {
-    box threads{.frame = &frame_, .streaming = streaming_, .fault = {}};
+    const bool fences = streaming_ && (frame_.count == 0 || workers_ > 1);  // see end_streaming
+    box threads{.frame = &frame_, .streaming = streaming_, .fences = fences, .fault = {}};
     try {
       const ieee_mode mode;
       const std::vector<line> room = lay_out(threads);

@@ -3,6 +3,8 @@
 
 #include <weft/cpu/schedule.hpp>
 
+#include <hwy/cache_control.h>
+
 #include <atomic>
 #include <cstring>
 #include <thread>
@@ -11,6 +13,10 @@ namespace weft::detail::cpu::inline WEFT_BUILD {
 /// Outputs of this many bytes would leave the cache before anything read them, so their stores bypass it. That saves
 /// reading each line before it is overwritten.
 inline constexpr std::uint64_t streaming_bytes = 32 << 20;
+
+/// Waits for this thread's stores that bypassed the cache. A loop that runs only a part of some streaming work leaves
+/// that to its caller, because it takes as long as storing a few thousand bytes.
+inline void end_streaming() { hwy::FlushStream(); }
 
 /// Stores every row at its own place. The rows before the first output's first whole cache line go on their own, so
 /// that no later store straddles two lines.
@@ -29,6 +35,7 @@ inline void store_in_place(const loop& code, sources& from, const ir::frame& fra
   from.streaming = frame.streams || (!frame.in_place && rows * code.output_sizes[0] >= streaming_bytes);
   for (std::size_t i = 0; i < code.output_sizes.size(); ++i)
     from.streaming = from.streaming && offset_of(i, frame.first + head) == 0;
+  from.fences = !frame.streams || rows > code.chunk_rows;  // or else they are all this thread's
   plan.run(frame.first + head, rows - head, frame.outputs, results);
 }
 

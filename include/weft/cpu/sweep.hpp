@@ -15,6 +15,7 @@ struct sources {
   std::uint64_t rows = 0;  ///< in the whole run, which tells whether the columns can be in the cache
   bool followed = false;   ///< the same thread takes the next chunk
   bool streaming = false;  ///< stores bypass the cache; the outputs of a whole range are then aligned to 64 bytes
+  bool fences = true;      ///< each call then waits for them
 };
 
 /// A filter stores whole vectors, so it may write this many rows of rubbish after those that it keeps.

@@ -61,7 +61,7 @@ struct step {
       execute(launch_of(now, only), now[0].work.place());
     } else if (only.jobs.is_elementwise) {
       const std::vector<elementwise> all = members(now, only.jobs);
-      block_run(all, only.jobs.unstored)();
+      (*std::make_unique<block_run>(all, only.jobs.unstored))();
     } else {
       now[0].run(now[0].work);
     }

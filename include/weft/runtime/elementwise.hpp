@@ -98,7 +98,8 @@ inline std::optional<elementwise> as_elementwise(const bound_job& work) {
 }
 
 /// Runs `count` rows from `first`. Each operand's element 0 is, or would be, at its place in `addresses`. If it
-/// `streams`, it replaces all that it writes, and its stores may bypass the cache.
+/// `streams`, it replaces all that it writes, and its stores may bypass the cache. The thread must then call
+/// `cpu::end_streaming` before another reads them.
 inline void run_on_cpu(const elementwise& work, std::uint32_t first, std::uint32_t count, void* const* addresses,
                        bool streams = false) {
   if (const launch* const kernel = work.kernel) {

@@ -22,7 +22,7 @@ stretch run_interior(box& threads) {
     vector.own.live = first_lanes(Rows), vector.own.first[0] = x;
     vector.template run<body, Code::size>();
   }
-  if (inputs.streaming) hwy::FlushStream();
+  if (threads.fences) hwy::FlushStream();
   return done;
 }
 

@@ -17,7 +17,7 @@ struct phases {
   static void run(box& threads) {
     phases all{launch_inputs<Code>(threads)};
     all.template block<0, Code::size>();
-    if (threads.streaming) hwy::FlushStream();
+    if (threads.fences) hwy::FlushStream();
   }
 
  private:

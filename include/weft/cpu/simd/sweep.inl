@@ -126,7 +126,7 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
       (get<FloatSums>(totals).end_block(), ...);
     }
 
-    if (sizeof...(Stores) > 0 && streaming) hwy::FlushStream();
+    if (sizeof...(Stores) > 0 && streaming && from.fences) hwy::FlushStream();
     results[ir::fault_position] = ir::no_row;
     (report<Code, Results>(totals, from, results), ...);
     if (inputs.trapped) results[ir::fault_position] = 0;
