@@ -222,6 +222,56 @@ TEST_CASE("a device is waited for once for a chain, and a read moves only its pa
   CHECK(watched.driver->downloaded == sizeof(int));
 }
 
+TEST_CASE("launches that are submitted while a chain is handed over join it" * drivers_only()) {
+  const watched_device watched;
+  const int_slice values = numbers(64);
+  twice_plus.on(watched.device)(weft::grid(64), values, 0);
+  watched.driver->reset();
+  weft::queue queue(watched.device);
+  const auto submit = [&](unsigned threads) { return queue.submit(twice_plus.plan(weft::grid(threads), values, 0)); };
+  hold start;
+  weft::event sound, faulty, lost;
+  const weft::event first = queue.submit(twice_plus.plan(weft::grid(64), values, 0), weft::after(start.held));
+  static_cast<void>(submit(64));
+  first.on_start([&] { sound = submit(64), faulty = submit(65), lost = submit(1); });
+  start.release();
+  first.wait();
+  sound.wait();
+  CHECK_REFUSED(lost.wait(), "index 64");
+  CHECK_REFUSED(faulty.wait(), "index 64");
+  CHECK(watched.driver->launches == 5);
+}
+
+TEST_CASE("a chain is not asked for faults that its sizes rule out" * drivers_only()) {
+  const watched_device watched;
+  const int_slice values = numbers(64);
+  weft::queue queue(watched.device);
+  const auto run_chain = [&](unsigned threads) {
+    watched.driver->reset();
+    hold start;
+    for (int turn = 0; turn < 3; ++turn)
+      static_cast<void>(queue.submit(twice_plus.plan(weft::grid(threads), values, 1), weft::after(start.held)));
+    start.release();
+    queue.wait();
+  };
+  run_chain(63);
+  run_chain(64);
+  CHECK(watched.driver->downloaded == 0);
+  CHECK(values.read()[62] == 64 * 62 + 63);
+  CHECK(values.read()[63] == 8 * 63 + 7);
+  CHECK_REFUSED(run_chain(65), "index 64", "thread (64, 0, 0)");
+}
+
+TEST_CASE("an event does not keep its work's buffers") {
+  const auto bytes_in_use = [] { return weft::device("cpu").statistics().bytes_in_use; };
+  const std::size_t before = bytes_in_use();
+  weft::queue queue;
+  const weft::event kernel = queue.submit(twice_plus.plan(weft::grid(8), numbers(8), 0));
+  const weft::event pipeline = queue.submit(odd_ones(numbers(8), numbers(8)));
+  queue.wait();
+  CHECK(bytes_in_use() == before);
+}
+
 TEST_CASE("a queue that is moved from, assigned to or destroyed has waited") {
   std::vector<int> values{1};
   weft::queue first;

@@ -150,6 +150,19 @@ inline std::uint64_t monotonic_nanoseconds() {
 /// Tells the processor that this thread is spinning.
 inline void spin_pause() { __asm__ volatile(WEFT_SPIN_PAUSE); }
 
+/// Asks for sole use of some cache lines, which need not exist. For x86, compilers make a read of `__builtin_prefetch`
+/// unless they are told the processor, though all of 64 bits take this instruction.
+inline void prefetch_to_write(const void* start, std::size_t bytes) {
+  constexpr std::uintptr_t line = 64;
+  const auto first = reinterpret_cast<std::uintptr_t>(start);
+  for (std::uintptr_t place = first / line * line; place < first + bytes; place += line)
+#if WEFT_X86
+    __asm__ volatile("prefetchw (%0)" : : "r"(place));
+#else
+    __asm__ volatile("prfm pstl1keep, [%0]" : : "r"(place));
+#endif
+}
+
 /// For less than a second.
 inline void sleep_for(std::uint32_t nanoseconds) {
   const timespec length{0, nanoseconds};

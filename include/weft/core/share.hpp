@@ -27,6 +27,9 @@ class share {
 
   [[nodiscard]] bool empty() const { return held_ == nullptr; }
 
+  /// Asks for the count, which is about to change.
+  void prefetch() const { prefetch_to_write(held_, held_ != nullptr ? sizeof(counted) : 0); }
+
   /// Makes a `T`, which this then owns in place of anything else.
   template <class T, class... Arguments>
   T& emplace(Arguments&&... arguments) {

@@ -29,9 +29,11 @@ class crew {
 
   /// Makes sure that a task for `where` can be run. Nothing after this can fail for want of memory or a thread.
   void prepare(const venue& where) {
+    if (threads_ != 0 && where == prepared_) return;  // with no look at the stations, which other threads write
     for (const venue& each : {where, venue{}})
       if (station_at(each) == nullptr) stations_.push_back({each, nullptr, nullptr, 0, most_at(each)});
     if (threads_ == 0 && !hire()) fail("the system refused a thread to run queued work");
+    prepared_ = where;
   }
 
   /// It runs once `call` has been called.
@@ -117,6 +119,7 @@ class crew {
 
   void (*work_)();
   std::vector<station> stations_;
+  venue prepared_;
   unsigned threads_ = 0, starting_ = 0, spinning_ = 0, sleeping_ = 0;
   std::atomic<bool> is_called_ = false;
   std::condition_variable wake_;

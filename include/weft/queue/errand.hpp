@@ -69,6 +69,19 @@ struct errand {
     for (extra& each : extras) visit(each.array);
   }
 
+  /// Gives up all that it shares. The thread that made its lists frees them sooner than another would, so they stay.
+  void let_go() {
+    each_array([](const array_ref& each) { each.owner.prefetch(); });
+    each_array([](array_ref& each) { each.owner = {}; });
+    if (kernel) kernel->work.owner = {};
+  }
+
+  void prefetch() const {
+    const auto ask = [](const auto& list) { prefetch_to_write(list.data(), std::span(list).size_bytes()); };
+    if (kernel) ask(kernel->work.arrays), ask(kernel->work.scalars);
+    if (pipeline) ask(pipeline->arrays), ask(pipeline->scalars), ask(pipeline->outputs);
+  }
+
   /// Takes the value that each parameter has now, for good.
   void freeze_parameters() {
     if (kernel) read_parameters(kernel->work);

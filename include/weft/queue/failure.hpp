@@ -10,7 +10,8 @@
 #include <new>
 
 namespace weft::detail {
-/// The tasks that have not finished, and the failures that nobody has been told of. With none, nothing needs a lock.
+/// One while any task has not finished, and one for each failure that nobody has been told of. At 0, nothing needs a
+/// lock.
 WEFT_SHARED inline constinit std::atomic<std::size_t> unsettled_work = 0;
 
 /// Tasks are numbered from 1, in the order of their submission.

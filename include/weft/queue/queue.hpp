@@ -30,7 +30,8 @@ class plan_task final : public std::conditional_t<std::is_void_v<Result>, task, 
       else this->result = runner_(work_.bound<bound_job>());
     });
   }
-  void release() override { work_ = {}; }
+  void release() override { work_.let_go(); }
+  void prefetch() const override { work_.prefetch(); }
   [[nodiscard]] std::string name() const override { return work_.name(); }
 
  private:

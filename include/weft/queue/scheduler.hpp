@@ -33,7 +33,7 @@ class WEFT_SHARED scheduler {
     list.add(next, stage::done);
     next->number = ++last_task_number;
     next->submitter = current != nullptr ? current->number : 0;
-    ++unsettled_work;
+    count_start();
     try {
       for (const auto& each : prerequisites)
         if (const prerequisite given = prerequisite_of(each); given.before != nullptr)
@@ -94,7 +94,7 @@ class WEFT_SHARED scheduler {
     pending_work_waiter = [](std::span<const array_ref> arrays, bool writes) {
       // A plan's or a copy's arrays have been waited for. A host range is the caller's to keep untouched: it may be in
       // a thread that a host job has lent it to, or be a new one at an old address.
-      if (unsettled_work == 0 || shift::is_in_plan) return;
+      if (shift::is_in_plan || unsettled_work == 0) return;
       for (const array_ref& each : arrays)
         if (each.backing != nullptr) instance().await(each, writes);
     };
@@ -112,8 +112,10 @@ class WEFT_SHARED scheduler {
     return lock;
   }
   static void relock(held_lock& lock) {
-    for (unsigned tries = 0; tries < 200; ++tries, spin_pause())
+    for (unsigned tries = 0; tries < 50; ++tries) {
       if (lock.try_lock()) return;
+      for (unsigned i = 0; i < 4; ++i) spin_pause();  // each try takes the line from the holder
+    }
     lock.lock();
   }
 
@@ -139,7 +141,8 @@ class WEFT_SHARED scheduler {
     constexpr std::uint64_t longest_spin = 40 * patience;
     for (const std::uint64_t limit = monotonic_nanoseconds() + longest_spin; !awaited.has_reached(wanted);) {
       const std::uint64_t seen = finishes_;
-      if (!spin_until([&] { return awaited.has_reached(wanted) || finishes_ != seen; }) ||
+      // To watch the count meanwhile would take its cache line from the thread that runs the tasks, at every one.
+      if (spin_until([&] { return awaited.has_reached(wanted); }) || finishes_ == seen ||
           monotonic_nanoseconds() > limit)
         break;
     }
@@ -201,22 +204,31 @@ class WEFT_SHARED scheduler {
     own.start_with(std::move(first));
     lock.unlock();
     std::size_t completed = 0;
-    std::exception_ptr thrown = own.run(completed);
+    std::exception_ptr thrown = own.run(completed, [&] {
+      const held_lock again = locked();
+      // In a trace, a launch would seem to have started before it was submitted.
+      if (!timeline::is_any_open()) own.extend();
+    });
     relock(lock);
     if (thrown) own.tasks[completed]->fail_with(failure::of(std::move(thrown), own.tasks[completed]->number));
     for (const task::pointer& each : own.tasks) finish(each);
     own.tasks.clear();
   }
 
+  void count_start() {
+    if (unfinished_++ == 0) ++unsettled_work;
+  }
+
   void finish(const task::pointer& ended) {
-    for (const auto& [after, why] : std::exchange(ended->successors, {})) {
+    for (const auto& [after, why] : ended->successors) {
       after->inherit(*ended, why);
       if (--after->blockers == 0 && !after->has_reached(stage::running)) crew_->push(after, after->where);
     }
+    ended->successors.clear(), ended->first_successor = nullptr;
     const bool has_callbacks = !ended->on_complete.empty();
     if (has_callbacks) crew_->push(ended, {});
-    --unsettled_work;
-    finishes_.fetch_add(1, std::memory_order_relaxed);
+    if (--unfinished_ == 0) --unsettled_work;
+    finishes_.store(finishes_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     advance(*ended, has_callbacks ? stage::finished : stage::done);
   }
 
@@ -238,16 +250,18 @@ class WEFT_SHARED scheduler {
     if (next != stage::done) return;
     for (task::pointer& each : std::exchange(ended.resumers, {})) {
       each->number = ++last_task_number;
-      ++unsettled_work;
+      count_start();
       crew_->push(std::move(each), {});
     }
   }
 
-  std::mutex mutex_;
+  // What every task changes is on the lock's cache line.
+  alignas(64) std::mutex mutex_;
+  std::size_t unfinished_ = 0;
+  std::atomic<std::uint64_t> finishes_ = 0;
   crew* crew_ = new crew(work);
   std::condition_variable* changed_ = new std::condition_variable;
   hazards hazards_;
   std::uint64_t last_of_parent_ = 0;
-  std::atomic<std::uint64_t> finishes_ = 0;
 };
 }  // namespace weft::detail

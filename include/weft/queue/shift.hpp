@@ -17,33 +17,40 @@ class WEFT_SHARED shift {
 
   std::vector<task::pointer> tasks;
 
-  /// Under the scheduler's lock. A link must fail with the one before it, since it is skipped if that faults.
+  /// Under the scheduler's lock.
   void start_with(task::pointer first) {
     is_failed_ = first->failed != nullptr;
     openings_ = std::move(first->on_start);
-    for (task::pointer next = std::move(first); next != nullptr;) {
-      task& last = *tasks.emplace_back(std::move(next));
-      last.now = task::stage::running;
-      if (last.link == nullptr || is_failed_ || tasks.size() == chain::most_links) break;
-      for (const auto& [after, why] : last.successors)
-        if (++after->blockers_in_chain == after->blockers && why != bond::order && next == nullptr &&
-            after->link != nullptr && after->where == last.where && after->failed == nullptr && after->on_start.empty())
-          next = after;
-    }
+    first->now.store(task::stage::running, std::memory_order_release);
+    first->prefetch_successors();
+    tasks.push_back(std::move(first));
+    if (tasks[0]->link != nullptr && !is_failed_) extend();
+  }
+
+  /// Under the scheduler's lock. A link must fail with the one before it, since it is skipped if that faults.
+  void extend() {
+    for (std::size_t i = 0; i < tasks.size() && tasks.size() < chain::most_links; ++i)
+      for (const auto& [after, why] : tasks[i]->successors)
+        if (++after->blockers_in_chain == after->blockers && i + 1 == tasks.size() && why != bond::order &&
+            after->link != nullptr && after->where == tasks[0]->where && after->failed == nullptr &&
+            after->on_start.empty()) {
+          after->now.store(task::stage::running, std::memory_order_release);
+          after->prefetch_successors();
+          tasks.push_back(after);
+        }
     for (const task::pointer& each : tasks)
       for (const task::edge& edge : each->successors) edge.target->blockers_in_chain = 0;
   }
 
-  /// Outside the lock. Gives what task `completed` threw, if anything.
-  std::exception_ptr run(std::size_t& completed) {
+  /// Outside the lock, which `look_for_more` takes to `extend` a chain. Gives what task `completed` threw, if anything.
+  std::exception_ptr run(std::size_t& completed, const auto& look_for_more) {
     task& first = *tasks[0];
     std::exception_ptr thrown = call_each(openings_);
     chain links;
     is_in_plan = timeline::is_in_work = first.where.what != venue::host;
     first.started = monotonic_nanoseconds();
     try {
-      for (std::size_t i = 0; tasks.size() > 1 && i < tasks.size(); ++i) links.links.push_back(tasks[i]->link);
-      if (!thrown && !is_failed_) tasks.size() == 1 ? first.run() : first.where.device->run(links);
+      if (!thrown && !is_failed_) tasks.size() == 1 ? first.run() : run_chain(links, look_for_more);
     } catch (...) {
       thrown = std::current_exception();
     }
@@ -77,6 +84,16 @@ class WEFT_SHARED shift {
   }
 
  private:
+  void run_chain(chain& links, const auto& look_for_more) {
+    const auto list_links = [&] {
+      while (links.links.size() < tasks.size()) links.links.push_back(tasks[links.links.size()]->link);
+    };
+    links.links.reserve(chain::most_links);
+    list_links();
+    links.add_links = [&] { look_for_more(), list_links(); };
+    tasks[0]->where.device->run(links);
+  }
+
   WEFT_COLD static void note(const task& done, bool failed) try {
     const venue& where = done.where;
     if (std::string name = done.name(); !name.empty())

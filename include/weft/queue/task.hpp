@@ -49,6 +49,8 @@ class WEFT_SHARED task {
   virtual void run() {}
   /// Lets go of its arguments, whether it has run or not.
   virtual void release() {}
+  /// Asks for the memory that `run` reads first, which another core has mostly written.
+  virtual void prefetch() const {}
   /// For a trace, which leaves out a task that has none.
   [[nodiscard]] virtual std::string name() const { return {}; }
 
@@ -75,6 +77,7 @@ class WEFT_SHARED task {
   unsigned blockers_in_chain = 0;
   bool has_sleepers = false;
   std::vector<edge> successors;
+  task* first_successor = nullptr;  ///< known without a look at that list, until it has finished
   failure::pointer failed;
   failure::pointer complaint;  ///< from a callback for its completion, which other work does not share
   std::vector<callback<void()>> on_start, on_complete;
@@ -99,6 +102,24 @@ class WEFT_SHARED task {
     else if (why == bond::stated) fail_with(failure::of(before.failed->cause, number));
   }
 
+  /// Asks for as much as a plan's task takes, and for the counts before it, with no look at it. A line from a distant
+  /// core takes a Zen 3 200 ns, and a task has 10, and 5 more in its lists.
+  static void prefetch_body(const task* any) {
+    constexpr std::size_t counts = 16, usual_bytes = 600;
+    if (any != nullptr) prefetch_to_write(reinterpret_cast<const char*>(any) - counts, counts + usual_bytes);
+  }
+  void prefetch_lists() const {
+    prefetch_to_write(successors.data(), successors.capacity() * sizeof(edge));
+    prefetch();
+  }
+
+  /// Asks for the two tasks that are likely to run after this one.
+  void prefetch_successors() const {
+    if (first_successor == nullptr) return;
+    prefetch_body(first_successor->first_successor);
+    first_successor->prefetch_lists();
+  }
+
   static void follow(const pointer& self, task& before, bond why) {
     if (&before == self.get()) return;
     if (before.has_reached(stage::finished)) {
@@ -106,7 +127,9 @@ class WEFT_SHARED task {
     } else if (!before.successors.empty() && before.successors.back().target == self) {
       before.successors.back().why = std::max(before.successors.back().why, why);
     } else {
+      if (before.successors.empty()) before.successors.reserve(2);  // as for work between two buffers
       before.successors.push_back({self, why});
+      if (before.first_successor == nullptr) before.first_successor = self.get();
       ++self->blockers;
     }
   }
@@ -124,6 +147,10 @@ class task_list {
  public:
   void add(const task::pointer& next, task::stage over) {
     if (all_.size() >= prune_at_) {
+      // Another core has run them, and waits for the lock meanwhile.
+      for (const task::pointer& each : all_) task::prefetch_body(each.get());
+      for (const task::pointer& each : all_)
+        if (each->has_reached(over)) each->prefetch_lists();
       std::erase_if(all_, [&](const task::pointer& each) { return each->has_reached(over) && !each->has_news(); });
       prune_at_ = 2 * all_.size() + 16;
     }

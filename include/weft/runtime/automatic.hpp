@@ -88,14 +88,17 @@ class WEFT_SHARED automatic_device final : public accelerator {
 
 WEFT_SHARED inline constinit automatic_device automatic;
 
+WEFT_COLD inline void explain_default(std::string& answer, bool has_chooser) {
+  answer = concat("cpu, chosen automatically (",
+                  has_chooser ? "it is small, and its data is there)" : "no other back end has joined)");
+}
+
 /// What `chooser::choose` gives, whether or not a back end has joined.
 template <class... Work>
-accelerator* answer_to(const question& asked, bool is_small, const Work&... work) {
+WEFT_INLINE accelerator* answer_to(const question& asked, bool is_small, const Work&... work) {
   const chooser* const model = joined_chooser;
   if (model != nullptr && !(is_small && &asked.among == &automatic)) return model->choose(work..., asked);
-  if (asked.answer != nullptr)
-    *asked.answer = concat("cpu, chosen automatically (",
-                           model == nullptr ? "no other back end has joined)" : "it is small, and its data is there)");
+  if (asked.answer != nullptr) explain_default(*asked.answer, model != nullptr);
   return nullptr;
 }
 }  // namespace weft::detail

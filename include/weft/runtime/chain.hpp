@@ -1,6 +1,7 @@
 // Launches that a device is given all at once, so that it never waits for the host between them.
 #pragma once
 
+#include <weft/core/callback.hpp>
 #include <weft/runtime/launch.hpp>
 
 #include <algorithm>
@@ -15,6 +16,9 @@ struct chain {
   std::vector<const launch*> links;
   /// If set, the driver replays the commands, and keeps there what it needs. Otherwise each link is timed.
   std::unique_ptr<recording_of_commands>* recording = nullptr;
+
+  /// If set, it is called when the device has been given every link, and may add some.
+  callback<void()> add_links = nullptr;
 
   std::size_t completed = 0;  ///< the links that ran to their end
   std::vector<std::unique_ptr<stopwatch>> watches = {};

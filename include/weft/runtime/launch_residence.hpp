@@ -14,7 +14,7 @@ class launch_residence {
   /// its contents.
   launch_residence(driver& device, const launch& work, const allocation& spare, bool may_be_skipped)
       : device_(device), work_(work), arrays_(work.arrays.size(), &spare) {
-    std::vector<bool> uploaded(arrays_.size());
+    std::vector<bool> uploaded;
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
       const array_ref& array = work.arrays[i];
       if (!is_touched(i)) continue;
@@ -22,6 +22,7 @@ class launch_residence {
         arrays_[i] = &parts_.of(array, may_be_skipped || work.needs_contents(i) ? contents::current : contents::any);
         continue;
       }
+      uploaded.resize(arrays_.size());
       std::size_t twin = 0;
       while (!is_touched(twin) || work.arrays[twin].data != array.data || work.arrays[twin].bytes() != array.bytes() ||
              work.arrays[twin].backing != nullptr)

@@ -1,7 +1,9 @@
 // Runs users' kernels on any driver.
 #pragma once
 
+#include <weft/ir/passes/trust.hpp>
 #include <weft/patterns/written.hpp>
+#include <weft/runtime/assurance.hpp>
 #include <weft/runtime/chain.hpp>
 #include <weft/runtime/kernel_cache.hpp>
 #include <weft/runtime/launch_residence.hpp>
@@ -44,16 +46,16 @@ class launcher {
   }
 
   void precompile(const kernel_program& what) {
-    if (lack_for(what).empty()) build(what, false, false);
+    if (lack_for(what).empty()) build(what, false, variant::plain);
   }
 
   [[nodiscard]] std::size_t kernels_built() const { return built_.size(); }
 
   ir::thread_fault run(const launch& work) {
     prepared ready;
-    prepare(ready, work, std::nullopt);
-    if (ready.commands.empty()) return {};
-    for (const command& each : ready.commands) device_.launch(*each.kernel, each.shape, each.arguments);
+    prepare(ready, work, variant::plain, 0);
+    if (ready.commands == 0) return {};
+    launch_each(ready);
     ready.arrays.back().mark_buffers();
     const ir::thread_fault fault = ready.may_fault ? lowest_fault(0) : ir::thread_fault{};
     has_entries_ = fault.happened();
@@ -67,22 +69,25 @@ class launcher {
     std::exception_ptr refusal;
     std::size_t given = 0;
     try {
-      for (; given < work.links.size(); ++given) give(ready, work, given);
+      while (given < work.links.size()) {
+        give(ready, work, given);
+        if (++given == work.links.size() && work.add_links) work.add_links();
+      }
     } catch (...) {
       refusal = std::current_exception();
     }
-    if (!ready.commands.empty() && work.recording != nullptr) device_.replay(ready.commands, *work.recording);
+    if (ready.commands != 0 && work.recording != nullptr)
+      device_.replay({commands_.data(), ready.commands}, *work.recording);
 
     // Neighbours report to different areas, so a fault is in that of the last link that was not skipped.
     auto& [skipped, entries] = verdict_ = {};
-    if (ready.may_fault) {
-      device_.start_copy(copy_end::on_host(skipped), {skipped_.get()}, sizeof(skipped), lane::main);
-      for (std::size_t area = 0; area < 2; ++area)
-        device_.start_copy(copy_end::on_host(&entries[area]), {faults_[area].get(), word}, word, lane::main);
-    }
+    for (std::size_t area = 0; ready.may_fault && area < 2; ++area)
+      device_.start_copy(copy_end::on_host(&entries[area]), {faults_[area].get(), word}, word, lane::main);
     device_.wait(lane::main);
     work.completed = given;
     if ((entries[0] | entries[1]) != 0) {
+      work.completed = 0;  // if even this copy fails, none is known to be sound
+      download(device_, skipped, *skipped_, 0, sizeof(skipped));
       work.completed = static_cast<std::size_t>(std::find(skipped + 2, skipped + 1 + given, 1U) - (skipped + 2));
       fail(describe_fault(*work.links[work.completed], lowest_fault(work.completed % 2)));
     }
@@ -91,12 +96,17 @@ class launcher {
   }
 
   command command_for(const launch& work, launch_residence& arrays) {
-    const built& kernel = build(*work.what, false, false);
-    return {kernel.loaded.get(), {.group_size = work.group}, arguments(kernel, work, arrays, {}, 0)};
+    const built& kernel = build(*work.what, false, variant::plain);
+    command made{kernel.loaded.get(), {.group_size = work.group}, {}};
+    list_arguments(made.arguments, kernel, work, arrays, {}, 0);
+    return made;
   }
 
  private:
   static constexpr std::size_t word = sizeof(std::uint32_t);
+
+  /// In a chain, a kernel is `trusted` with no checks, or is `linked` to those before it.
+  enum class variant : std::uint8_t { plain, trusted, linked };
 
   /// Not on the stack, since a copy to it may still be under way when an error leaves.
   struct verdict {
@@ -113,28 +123,33 @@ class launcher {
 
   /// The commands of some launches, and what those refer to.
   struct prepared {
-    std::vector<command> commands;
+    std::size_t commands = 0;  ///< at the start of `commands_`
     std::list<launch_residence> arrays;
     bool may_fault = false;
   };
 
-  /// The links before the first that can fault need no test.
+  void launch_each(const prepared& ready) {
+    for (const command& each : std::span(commands_).first(ready.commands))
+      device_.launch(*each.kernel, each.shape, each.arguments);
+  }
+
+  /// The links before the first that can fault need no checks, and no test of those before them.
   void give(prepared& ready, chain& work, std::size_t link) {
     const launch& next = *work.links[link];
-    const bool is_linked = ready.may_fault || build(*next.what, false, false).may_fault;
-    if (work.recording == nullptr) ready.commands.clear();
-    prepare(ready, next, is_linked ? std::optional(link) : std::nullopt);
-    if (work.recording == nullptr)
-      work.watches.push_back(device_.time([&] {
-        for (const command& each : ready.commands) device_.launch(*each.kernel, each.shape, each.arguments);
-      }));
+    const variant form = ready.may_fault                                          ? variant::linked
+                         : !ir::contains(next.what->source.code, opcode::require) ? variant::plain
+                         : assurance_.cannot_fault(next)                          ? variant::trusted
+                                                                                  : variant::linked;
+    if (work.recording == nullptr) ready.commands = 0;
+    prepare(ready, next, form, link);
+    if (work.recording == nullptr) work.watches.push_back(device_.time([&] { launch_each(ready); }));
     ready.arrays.back().mark_buffers();
   }
 
   /// Checks a launch, moves its arrays, and adds its commands.
-  void prepare(prepared& ready, const launch& work, std::optional<std::size_t> link) {
+  void prepare(prepared& ready, const launch& work, variant form, std::size_t link) {
     const device_facts& facts = device_.facts();
-    const built* kernel = &build(*work.what, false, link.has_value());
+    const built* kernel = &build(*work.what, false, form);
     device_capabilities limits = facts.capabilities;
     limits.largest_group = std::min(limits.largest_group, kernel->loaded->largest_group);
     check_limits(work, kernel->shared_bytes, name_, limits);
@@ -148,20 +163,22 @@ class launcher {
     ir::extents groups{};
     for (std::size_t d = 0; d < 3; ++d) {
       groups[d] = (work.grid[d] - 1) / shape.group_size[d] + 1;
-      if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true, link.has_value());
+      if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true, form);
     }
     if (ready.arrays.empty()) clear_faults();
     launch_residence& arrays = ready.arrays.emplace_back(device_, work, *faults_[0], ready.may_fault);
-    std::vector<command> made;
+    std::size_t made = ready.commands;
     ir::extents first{};
     for (first[2] = 0; first[2] < groups[2]; first[2] += shape.groups[2])
       for (first[1] = 0; first[1] < groups[1]; first[1] += shape.groups[1])
         for (first[0] = 0; first[0] < groups[0]; first[0] += shape.groups[0]) {
           for (std::size_t d = 0; d < 3; ++d) shape.groups[d] = std::min(groups[d] - first[d], facts.most_groups[d]);
-          made.push_back({kernel->loaded.get(), shape, arguments(*kernel, work, arrays, first, link.value_or(0))});
+          command& next = made < commands_.size() ? commands_[made] : commands_.emplace_back();
+          next.kernel = kernel->loaded.get(), next.shape = shape;
+          list_arguments(next.arguments, *kernel, work, arrays, first, link);
+          ++made;
         }
-    ready.commands.insert(ready.commands.end(), std::make_move_iterator(made.begin()),
-                          std::make_move_iterator(made.end()));
+    ready.commands = made;
     ready.may_fault |= kernel->may_fault;
   }
 
@@ -182,13 +199,16 @@ class launcher {
     return patterns::fit(written, "weft_kernel_" + codegen::identifier(written.name), target_, sliced, linked);
   }
 
-  const built& build(const kernel_program& what, bool sliced, bool linked) {
+  const built& build(const kernel_program& what, bool sliced, variant form) {
     if (std::uint64_t none = 0; *what.serial == none) what.serial->compare_exchange_strong(none, ++last_kernel_serial);
-    const std::uint64_t key = 4 * *what.serial + (sliced ? 1 : 0) + (linked ? 2 : 0);
+    const std::uint64_t key = 8 * *what.serial + 2 * to_bits(form) + (sliced ? 1 : 0);
     if (const auto known = built_.find(key); known != built_.end()) return known->second;
     if (const std::string lack = lack_for(what); !lack.empty()) fail(lack);
 
     ir::written_kernel written = what.source;
+    const bool linked = form == variant::linked;
+    const ir::table unchecked = form == variant::trusted ? ir::without_requirements(written.code) : ir::table{};
+    if (form == variant::trusted) written.code = unchecked;
     std::vector<ir::parameter> parameters(written.parameters.begin(), written.parameters.end());
     if (linked) {
       parameters.push_back({ir::role::in, &described<std::uint32_t>::type, 1, written.slots(), 1});
@@ -216,12 +236,11 @@ class launcher {
     return is_tall ? ir::extents{32, most / 32, 1} : ir::extents{most, 1, 1};
   }
 
-  std::vector<kernel_argument> arguments(const built& kernel, const launch& work, launch_residence& arrays,
-                                         const ir::extents& first, std::size_t link) const {
-    std::vector<bits> slots = work.scalars;
-    slots.resize(kernel.slot_sizes.size(), link);  // the sizes of a chain's arrays are never read
-    std::vector<kernel_argument> all;
-    all.reserve(kernel.parameters.size());
+  void list_arguments(std::vector<kernel_argument>& all, const built& kernel, const launch& work,
+                      launch_residence& arrays, const ir::extents& first, std::size_t link) {
+    slots_ = work.scalars;
+    slots_.resize(kernel.slot_sizes.size(), link);  // the sizes of a chain's arrays are never read
+    all.clear();
     for (const auto [what, which] : kernel.parameters) {
       using enum ir::device_parameter::kind;
       if (what == array && which < work.arrays.size())
@@ -229,12 +248,11 @@ class launcher {
       else if (what == array && which == work.arrays.size())
         all.push_back({.memory = faults_[(link + 1) % 2].get(), .is_only_read = true});
       else if (what == array) all.push_back({skipped_.get()});
-      else if (what == slot) all.push_back({nullptr, slots[which], kernel.slot_sizes[which]});
-      else if (what == all_slots) all.push_back({&arrays.copy_of(slots)});
+      else if (what == slot) all.push_back({nullptr, slots_[which], kernel.slot_sizes[which]});
+      else if (what == all_slots) all.push_back({&arrays.copy_of(slots_)});
       else if (what == faults) all.push_back({faults_[link % 2].get()});
       else all.push_back({nullptr, (what == grid_size ? work.grid : first)[which], sizeof(std::int32_t)});
     }
-    return all;
   }
 
   ir::thread_fault lowest_fault(std::size_t area) {
@@ -257,6 +275,9 @@ class launcher {
   driver& device_;
   patterns::machine target_;
   std::map<std::uint64_t, built> built_;
+  assurance assurance_;
+  std::vector<command> commands_;  ///< this and the next are kept only for their memory
+  std::vector<bits> slots_;
   memory_pool::lease faults_[2], skipped_;
   verdict verdict_{};
   bool has_entries_ = false;  ///< or may have, in any of those

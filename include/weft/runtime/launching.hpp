@@ -22,22 +22,26 @@ class host_launch_frame : public ir::launch_frame {
                          nullptr,
                          work.what->source.attachments.data(),
                          work.sized_shared_bytes},
-        arrays_(work.arrays.size() + 1) {
+        many_(work.arrays.size() > std::size(few_) ? work.arrays.size() : 0) {
+    void** const addresses = many_.empty() ? few_ : many_.data();
     only_replaces = true;
     for (std::size_t i = 0; i < work.arrays.size(); ++i) {
       const array_ref& array = work.arrays[i];
       const ir::array_use& use = work.what->uses[i];
       if (array.backing != nullptr && work.needs_contents(i)) array.backing->to_host();
-      arrays_[i] = const_cast<void*>(array.data);
+      addresses[i] = const_cast<void*>(array.data);
       if (use.replaced && replaced == nullptr) replaced = array.data, replaced_size = array.element_size;
       for (std::size_t j = 0; use.written && j < work.arrays.size(); ++j)
         only_replaces &= !work.what->uses[j].read || work.arrays[j].data != array.data;
     }
-    arrays = arrays_.data();
+    arrays = addresses;
   }
+  host_launch_frame(const host_launch_frame&) = delete;
+  host_launch_frame& operator=(const host_launch_frame&) = delete;
 
  private:
-  std::vector<void*> arrays_;
+  void* few_[16];
+  std::vector<void*> many_;
 };
 
 inline ir::thread_fault launch_on_cpu(const launch& work) {
