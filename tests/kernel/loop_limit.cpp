@@ -8,7 +8,7 @@
 using namespace tests;
 
 namespace {
-constexpr auto step = [](auto x, auto) { return x * 1664525U + 1013904223U; };
+constexpr auto step = [](const auto& x, const auto&) { return x * 1664525U + 1013904223U; };
 
 unsigned stepped(unsigned x, int trips) {
   for (int k = 0; k < trips; ++k) x = step(x, k);
