@@ -26,6 +26,18 @@ constexpr auto spin = kernel<"spin">([](thread t, inout<unsigned> values, arg<in
   values[i] = x;
 });
 
+unsigned stepped_from_one(int trips) { return stepped(1, trips); }
+
+constexpr weft::external<unsigned(int)> far{
+    {.name = "steps",
+     .cpu = stepped_from_one,
+     .vulkan =
+         "uint steps(int n) { uint x = 1u; for (int k = 0; k < n; ++k) x = x * 1664525u + 1013904223u; return x; }",
+     .pure = true}};
+
+constexpr auto call_far =
+    kernel<"call_far">([](thread t, out<unsigned> value, arg<int> trips) { value[0] = t.call(far, trips); });
+
 std::size_t limit() { return weft::default_device().capabilities().longest_loop; }
 
 void check_spin(const auto& launched, int outer, int inner) {
@@ -54,6 +66,13 @@ TEST_CASE("a kernel's loops are whole, or the launch throws" * large()) {
     check_spin(spin, outer, inner);
     check_spin(spin.with(weft::unchecked), outer, inner);
   }
+}
+
+TEST_CASE("a loop in an external function is whole too, or the launch throws" * doctest::skip(!is_run_on("vulkan"))) {
+  std::vector<unsigned> value(1);
+  call_far(grid(1), value, 1000);
+  CHECK(value[0] == stepped(1, 1000));
+  if (limit() < 100'000) CHECK_REFUSED(call_far(grid(1), value, 100'000), "ended a loop early", "kernel call_far");
 }
 
 TEST_CASE("a loop that is cut short in a queue fails its own event" * large() * drivers_only()) {

@@ -98,6 +98,15 @@ TEST_CASE("a paused ring's state can be read and written, and a running one's ca
   });
 }
 
+TEST_CASE("the zeros of a ring that had no message do not come after a later copy") {
+  in_each_mode([](weft::ring_mode mode) {
+    weft::buffer<account> accounts(100);
+    launch_clerks({.mode = mode}, accounts, false).stop();
+    weft::queue().write(std::vector<account>(100, {1, 2, 3, 4}), accounts).wait();
+    CHECK(accounts.read()[99].sum == 2);
+  });
+}
+
 TEST_CASE("a paused ring gives the replies of all that it has handled") {
   in_each_mode([](weft::ring_mode mode) {
     weft::buffer<account> accounts(3);

@@ -165,10 +165,16 @@ TEST_CASE("a Vulkan module gets the float controls that the device has" * vulkan
   has.shaderRoundingModeRTEFloat32 = has.shaderRoundingModeRTEFloat64 = has.shaderDenormPreserveFloat32 = VK_FALSE;
   has.shaderDenormPreserveFloat64 = VK_TRUE;
   has.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
-  CHECK(vulkan::float_controls(physical).text() == "SignedZeroInfNanPreserve 32\nSignedZeroInfNanPreserve 64\n");
+  CHECK(vulkan::float_controls(physical).text() ==
+        "NoContraction Fma\nSignedZeroInfNanPreserve 32\nSignedZeroInfNanPreserve 64\n");
   has.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
   CHECK(vulkan::float_controls(physical).text().ends_with("64\nDenormPreserve 64\n"));
   CHECK(!vulkan::float_controls(physical).keeps_subnormals);
+  has.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
+  has.shaderDenormPreserveFloat16 = VK_FALSE;
+  CHECK(!says(vulkan::float_controls(physical).text(), "Denorm"));
+  has.shaderDenormPreserveFloat16 = VK_TRUE;
+  CHECK(vulkan::float_controls(physical).text().ends_with("DenormPreserve 16\nDenormPreserve 64\n"));
 
   if (first_hardware().version_1_2.shaderSignedZeroInfNanPreserveFloat32 == VK_FALSE) return;
   driver& device = *found().drivers[0];
@@ -177,6 +183,36 @@ TEST_CASE("a Vulkan module gets the float controls that the device has" * vulkan
          *built(device, source_for(device, "GLOBAL float* a", "if (GLOBAL_ID == 0) { float x = a[0]; a[0] = x - x; }")),
          1, group, {{memory.get()}});
   CHECK(std::isnan(downloaded<float>(device, *memory, 1)[0]));
+}
+
+TEST_CASE("each fma of a Vulkan module is kept whole" * vulkan_only()) {
+  const std::vector<std::uint32_t> words =
+      vulkan::float_controls(first_hardware())
+          .applied_to(vulkan::spirv_of(
+              source_for(*found().drivers[0], "GLOBAL float* a", "a[0] = fma(a[1], a[2], fma(a[3], a[4], a[5]));"),
+              ""));
+  constexpr std::uint32_t extended = 12, fma = 50, decorate = 71, no_contraction = 42;
+  std::vector<std::uint32_t> fused, decorated;
+  for (auto at = words.begin() + 5; at != words.end(); at += *at >> 16) {
+    if ((*at & 0xffff) == extended && at[4] == fma) fused.push_back(at[2]);
+    if ((*at & 0xffff) == decorate && at[2] == no_contraction) decorated.push_back(at[1]);
+  }
+  CHECK(fused.size() == 2);
+  CHECK(decorated == fused);
+}
+
+TEST_CASE("on MoltenVK no buffer is destroyed while a batch is submitted" * vulkan_only()) {
+  vulkan::hardware physical = first_hardware();
+  physical.version_1_2.driverID = VK_DRIVER_ID_MOLTENVK;
+  vulkan::driver& device = started(physical);
+  const auto busy = device.allocate(1 << 20, memory_kind::device);
+  bool is_destroyed = false;
+  auto idle = device.own_context().own(&is_destroyed, [](bool* flag) { *flag = true; });
+  device.start_copy({busy.get()}, {busy.get(), 1 << 19}, 1 << 19, lane::aside);
+  idle.reset();
+  CHECK(!is_destroyed);
+  device.wait(lane::aside);
+  CHECK(is_destroyed);
 }
 
 TEST_CASE("Vulkan finds out whether fma rounds once" * vulkan_only()) {

@@ -26,8 +26,9 @@ inline std::string spell_place(const ir::instruction& place, const ir::instructi
   const bool is_field = element != nullptr && stride == element->size;
   const auto [path, type] = is_field ? path_to(*element, offset) : field_path{"", array.type};
   if (target.is_shader && is_argument_array(array))
-    return is_field && type == place.type ? addressed(names->type_of(*element), stride) + path
-                                          : addressed("$T", stride, offset);
+    return is_field && type == place.type && size_of(type) == narrowest_size(*element)
+               ? addressed(names->type_of(*element), stride) + path
+               : addressed("$T", stride, offset);
   if (target.is_shader && array.op == opcode::table && is_float(array.type))
     return hidden(names->is_encoded(array) ? cast_to(opcode::reinterpret, place.type, "$0[$1]", target) : "$0[$1]");
   if (target.is_shader) return "$0[$1]";

@@ -46,6 +46,7 @@ inline constexpr std::string_view opencl =
 
 /// GLSL 4.60 with glslang's extensions, and what a generated shader declares.
 inline constexpr std::string_view vulkan =
+    "shared# shared#_length "
     "at_* record#_* arguments trips WEFT_* VULKAN gl_* GL_* spirv_* active attribute buffer cast centroid class "
     "coherent common demote devicecoherent discard external filter fixed flat half highp in inout input interface "
     "invariant layout lowp mediump namespace noinline nonprivate noperspective out output partition patch precise "

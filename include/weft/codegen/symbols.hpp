@@ -32,6 +32,14 @@ constexpr bool is_argument_array(const ir::instruction& array) {
   return array.op == opcode::input || array.op == opcode::output;
 }
 
+/// glslang gives every access to a record the alignment of the reference, which is this. Vulkan wants a scalar's own,
+/// so a wider field is reached by its address.
+constexpr unsigned narrowest_size(const element_type& record) {
+  unsigned least = sizeof(bits);
+  record.each_leaf([&](scalar type, std::uint32_t /*offset*/) { least = std::min(least, size_of(type)); });
+  return least;
+}
+
 class symbols {
  public:
   /// It adds the kernel's records to those of the translation unit.
@@ -167,11 +175,8 @@ class symbols {
     std::string remark = {};
   };
 
-  /// glslang gives every access to a record the alignment of the reference.
   void add_reference(const element_type& record) {
-    unsigned alignment = sizeof(bits);
-    record.each_leaf([&](scalar type, std::uint32_t /*offset*/) { alignment = std::min(alignment, size_of(type)); });
-    structs_.push_back(reference_to(type_of(record), alignment));
+    structs_.push_back(reference_to(type_of(record), narrowest_size(record)));
   }
 
   void add_shared(const std::string& stem, std::uint32_t element_size) {

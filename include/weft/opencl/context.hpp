@@ -84,7 +84,7 @@ class WEFT_SHARED context {
     has_clock_ = (main_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0;
     aside_ = cl::CommandQueue(handle_, device, CL_QUEUE_PROFILING_ENABLE);
     if (is_oclgrind_) lifetime::renew();  // it runs nothing in the background
-    else lifetime::watch(main_), lifetime::watch(aside_);
+    else drain_at_exit(main_), drain_at_exit(aside_);
     started_ = true;
   }
 

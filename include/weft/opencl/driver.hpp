@@ -148,7 +148,7 @@ class WEFT_SHARED driver final : public detail::driver {
     cl_command_queue queue = context_.enter([&] {
       return seats_.take(facts().compute_units - 1, [&] {
         const cl::CommandQueue made(context_.handle(), context_.device);
-        lifetime::watch(made);
+        drain_at_exit(made);
         return made();
       });
     });

@@ -220,8 +220,11 @@ inline ir::kernel fit(const ir::written_kernel& written, std::string name, const
   const ir::table emulated = emulates ? ir::without_sub_groups(written.code) : ir::table{};
   const written_kernel_fitter fitter(emulates ? emulated : written.code, written, target, sliced, linked);
   ir::table code = target.is_shader ? with_typed_arrays(ir::prune(fitter.into.code())) : ir::prune(fitter.into.code());
-  if (target.limits_loops && (ir::contains(code, opcode::begin_for) || ir::contains(code, opcode::begin_loop)))
-    code.push_back(ir::loop_check());
+  const auto may_loop = [](const ir::instruction& each) {
+    return each.op == opcode::begin_for || each.op == opcode::begin_loop || each.op == opcode::call ||
+           each.op == opcode::pure_call;
+  };
+  if (target.limits_loops && std::any_of(code.begin(), code.end(), may_loop)) code.push_back(ir::loop_check());
   return ir::with_precision_kept({std::move(name), std::move(code), 0, written.mode, &written, sliced});
 }
 }  // namespace weft::detail::patterns

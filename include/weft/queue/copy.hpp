@@ -43,7 +43,7 @@ class array_copy {
   }
 
  private:
-  /// The main lane may still be clearing the memory, or using it for its last owner.
+  /// The main lane may still be using the memory for its last owner.
   static const allocation& resident(const array_ref& array, driver& device, contents wanted) {
     const bool is_settled =
         array.backing->home() == &device || (wanted == contents::any && array.backing->has_room_on(device));

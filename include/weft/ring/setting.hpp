@@ -99,7 +99,7 @@ class setting {
     limits.depth = is_local ? 512 : what_.body.may_linger ? 256 : 4096;
     // Such a device counts a thread's iterations over all its messages.
     if (target != nullptr && target->facts().capabilities.longest_loop != SIZE_MAX)
-      limits.depth = what_.body.has_loop ? 1 : 256;
+      limits.depth = what_.body.may_linger ? 1 : 256;
     limits.depth = std::min(limits.depth, options.capacity);
   }
 

@@ -64,7 +64,7 @@ class storage {
     if (!host_is_current_.load(std::memory_order_acquire)) download();
   }
 
-  /// What this gives a device to do may still be under way on its main lane.
+  /// Contents that are wanted are there on return, for either lane. New memory is ready only on the main lane.
   allocation& on(driver& device, contents wanted) {
     const auto lock = locked();
     mirror* copy = mirror_on(&device);
@@ -75,7 +75,7 @@ class storage {
     }
     if (wanted == contents::current && !copy->current && matters_) {
       download_locked();
-      if (blank_) device.clear(*copy->memory, bytes_);
+      if (blank_) device.clear(*copy->memory, bytes_), device.wait(lane::main);
       else if (!is_hosts(*copy)) upload(device, *copy->memory, 0, address(), bytes_);
       copy->current = true;
     }

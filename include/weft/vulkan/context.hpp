@@ -2,9 +2,9 @@
 #pragma once
 
 #include <weft/runtime/driver.hpp>
+#include <weft/runtime/lifetime.hpp>
 #include <weft/vulkan/allocator.hpp>
 #include <weft/vulkan/facts.hpp>
-#include <weft/vulkan/lifetime.hpp>
 #include <weft/vulkan/loader.hpp>
 
 #include <atomic>
@@ -17,6 +17,8 @@
 #include <vector>
 
 namespace weft::detail::vulkan {
+using lifetime = driver_lifetime<dialect::vulkan>;
+
 /// The least that Vulkan guarantees.
 inline constexpr std::uint32_t push_constant_bytes = 128;
 
@@ -84,6 +86,21 @@ class WEFT_SHARED context {
     return own(made, [device = device_, destroy](Handle each) { destroy(device, each, nullptr); });
   }
 
+  /// MoltenVK gives every dispatch that uses addresses all the buffers that have one. So there nothing is destroyed
+  /// from the submission of a batch until none is left.
+  void note_submission() {
+    if (!physical.is_molten()) return;
+    const std::scoped_lock lock(objects_mutex_);
+    ++batches_;
+  }
+
+  void note_retirement() {
+    if (!physical.is_molten()) return;
+    const std::scoped_lock lock(objects_mutex_);
+    if (--batches_ != 0) return;
+    for (const std::uint64_t serial : std::exchange(dropped_, {})) destroy(serial);
+  }
+
   /// Leaves nothing of weft's on the device, which must have finished weft's work.
   void destroy_all() {
     end("it was given back to the program");
@@ -104,6 +121,11 @@ class WEFT_SHARED context {
   void drop(std::uint64_t serial) {
     if (lifetime::has_ended()) return;
     const std::scoped_lock lock(objects_mutex_);
+    if (batches_ == 0) destroy(serial);
+    else dropped_.push_back(serial);
+  }
+
+  void destroy(std::uint64_t serial) {
     if (const auto found = objects_.extract(serial)) found.mapped()();
   }
 
@@ -157,6 +179,8 @@ class WEFT_SHARED context {
   std::string why_ended_;
   std::unique_ptr<allocator> allocator_;
   std::uint64_t last_serial_ = 0;
+  unsigned batches_ = 0;
+  std::vector<std::uint64_t> dropped_;
   std::map<std::uint64_t, callback<void()>, std::greater<>> objects_;  ///< the newest first
   std::shared_ptr<const VkPipelineLayout> layout_;
 };

@@ -82,7 +82,7 @@ class WEFT_SHARED driver final : public detail::driver {
     contents->remove_prefix(source.entry.size() + 1);
     std::vector<std::uint32_t> words(contents->size() / sizeof(std::uint32_t));
     std::memcpy(words.data(), contents->data(), words.size() * sizeof(words[0]));
-    return std::make_unique<kernel>(context_, words);
+    return std::make_unique<kernel>(context_, words, source.label());
   }
 
   void launch(const loaded_kernel& loaded, const launch_shape& shape,

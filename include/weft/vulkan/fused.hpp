@@ -10,7 +10,8 @@
 #include <string>
 
 namespace weft::detail::vulkan {
-/// Whether it rounds once in each type that the device has. (1 + e)(1 - e) - 1 is then -e², and otherwise 0.
+/// Whether it rounds once in each type that the device has. (1 + e)(1 - e) - 1 is then -e², and otherwise 0. The 1 is
+/// the rounded product, which a driver that splits `fma` would use twice.
 inline bool has_fused_fma(context& home, heap& memory, timeline& line, const std::string& macros) {
   const kernel_source source{R"(#version 460
 #extension GL_EXT_buffer_reference : require
@@ -24,10 +25,10 @@ layout(push_constant) uniform slots {
 #endif
 };
 void main() {
-  precise float rest = fma(1 + narrow, 1 - narrow, -1.0);
+  precise float one = (1 + narrow) * (1 - narrow), rest = fma(1 + narrow, 1 - narrow, -one);
   fused.value = int(rest == -narrow * narrow);
 #ifdef HAS_DOUBLE
-  precise double wide_rest = fma(1 + wide, 1 - wide, -1.0lf);
+  precise double wide_one = (1 + wide) * (1 - wide), wide_rest = fma(1 + wide, 1 - wide, -wide_one);
   if (wide_rest != -wide * wide) fused.value = 0;
 #endif
 })",
@@ -35,7 +36,8 @@ void main() {
   const bool has_double = home.facts.capabilities.double_precision;
   const kernel trial(
       home,
-      float_controls(home.physical).applied_to(spirv_of(source, macros + (has_double ? "#define HAS_DOUBLE\n" : ""))));
+      float_controls(home.physical).applied_to(spirv_of(source, macros + (has_double ? "#define HAS_DOUBLE\n" : ""))),
+      source.label());
   const std::optional<region> room = memory.find_room(sizeof(int), memory_kind::host_visible);
   if (!room) fail("out of memory on ", home.facts.description, ": no room for ", sizeof(int), " bytes");
   const block answer(*room, true);

@@ -36,6 +36,7 @@ struct hardware {
   [[nodiscard]] std::string name() const { return static_cast<const char*>(properties.deviceName); }
   [[nodiscard]] bool has(std::string_view extension) const { return lists(extensions, extension); }
   [[nodiscard]] bool is_lavapipe() const { return version_1_2.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; }
+  [[nodiscard]] bool is_molten() const { return version_1_2.driverID == VK_DRIVER_ID_MOLTENVK; }
   [[nodiscard]] bool computes(std::uint32_t which) const {
     return which < families.size() && (families[which].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
   }

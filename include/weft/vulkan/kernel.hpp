@@ -6,6 +6,7 @@
 #include <weft/vulkan/memory.hpp>
 #include <weft/vulkan/module.hpp>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -18,7 +19,8 @@ class WEFT_SHARED kernel final : public loaded_kernel {
  public:
   using pipeline = std::shared_ptr<const VkPipeline>;
 
-  kernel(context& home, std::span<const std::uint32_t> words) : home_(home), outline_(words) {
+  kernel(context& home, std::span<const std::uint32_t> words, std::string label)
+      : home_(home), outline_(words), label_(std::move(label)) {
     largest_group = home.facts.capabilities.largest_group;
     fixed_shared_bytes = outline_.fixed_shared_bytes;
     const VkShaderModuleCreateInfo description{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
@@ -30,7 +32,10 @@ class WEFT_SHARED kernel final : public loaded_kernel {
 
   /// Builds it at first use. Throws if the shape is over a limit.
   pipeline pipeline_for(const launch_shape& shape, std::span<const std::uint64_t> slots) const {
-    check_limits(home_.facts, shape, largest_group, fixed_shared_bytes);
+    launch_shape declared = shape;  // with only that constant to go by, each array has the bytes of them all
+    if (std::ranges::binary_search(outline_.constants, shared_bytes_constant))
+      declared.shared_bytes *= outline_.sized_arrays;
+    check_limits(home_.facts, declared, largest_group, fixed_shared_bytes);
     std::vector<std::uint32_t> values;
     std::array<unsigned, 3> group_size = outline_.group_size;
     for (const std::uint32_t each : outline_.constants) {
@@ -71,7 +76,7 @@ class WEFT_SHARED kernel final : public loaded_kernel {
     description.layout = home_.layout();
     VkPipeline made = VK_NULL_HANDLE;
     home_.check(home_.vk.vkCreateComputePipelines(home_.device(), VK_NULL_HANDLE, 1, &description, nullptr, &made),
-                "vkCreateComputePipelines");
+                concat("the driver could not build ", label_, ": vkCreateComputePipelines").c_str());
     is_novel_ = true;
     return home_.own(made,
                      [&home = home_](VkPipeline each) { home.vk.vkDestroyPipeline(home.device(), each, nullptr); });
@@ -79,6 +84,7 @@ class WEFT_SHARED kernel final : public loaded_kernel {
 
   context& home_;
   module_outline outline_;
+  std::string label_;
   std::shared_ptr<const VkShaderModule> module_;
   mutable std::mutex mutex_;
   mutable std::map<std::vector<std::uint32_t>, pipeline> pipelines_;

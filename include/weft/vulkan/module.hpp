@@ -49,7 +49,10 @@ struct module_outline {
           break;
         case pointer: known[operand[0]] = known[operand[2]]; break;
         case constant: known[operand[1]] = operand[2]; break;
-        case variable: fixed_shared_bytes += operand[2] == workgroup ? known[operand[0]] : 0; break;
+        case variable:
+          if (operand[2] == workgroup)
+            fixed_shared_bytes += known[operand[0]], sized_arrays += known[operand[0]] == 0 ? 1 : 0;
+          break;
         default: break;
       }
     }
@@ -60,5 +63,6 @@ struct module_outline {
   std::vector<std::uint32_t> constants;         ///< the specialization constants that it has, in order
   std::array<unsigned, 3> group_size{1, 1, 1};  ///< where no constant gives another
   std::size_t fixed_shared_bytes = 0;           ///< of the arrays whose length no constant gives
+  std::size_t sized_arrays = 0;                 ///< the others
 };
 }  // namespace weft::detail::vulkan

@@ -96,6 +96,7 @@ class WEFT_SHARED timeline {
     auto submission = blank<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
     submission.commandBufferCount = 1;
     submission.pCommandBuffers = &whole->commands.handle;
+    home_.note_submission();
     {
       const std::scoped_lock lock(home_.mutex_of(lane_));
       home_.check_or_end(home_.vk.vkQueueSubmit(home_.queue(lane_), 1, &submission, *whole->fence), "vkQueueSubmit");
@@ -185,6 +186,7 @@ class WEFT_SHARED timeline {
     oldest.kept.clear();
     idle_.push_back(std::move(submitted_.front()));
     submitted_.pop_front();
+    home_.note_retirement();
   }
 
   context& home_;

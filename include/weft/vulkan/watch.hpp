@@ -41,7 +41,9 @@ class WEFT_SHARED clock {
     std::unique_lock lock(home_.mutex_of(lane::main), std::defer_lock);
     if (home_.physical.is_lavapipe()) lock.lock();
     const std::uint64_t ticks = (read(last) - read(first)) & UINT64_MAX >> (64 - valid_bits());
-    return static_cast<std::uint64_t>(static_cast<double>(ticks) * home_.physical.properties.limits.timestampPeriod);
+    VkPhysicalDeviceProperties now{};  // MoltenVK measures the period as it goes
+    home_.vk.vkGetPhysicalDeviceProperties(home_.physical.handle, &now);
+    return static_cast<std::uint64_t>(static_cast<double>(ticks) * now.limits.timestampPeriod);
   }
 
  private:

@@ -1,7 +1,9 @@
-// When the drivers may no longer be called: once exit has begun, and in a forked child, which lacks their threads.
+// When a back end's drivers may no longer be called: once exit has begun, and in a forked child, which lacks their
+// threads.
 #pragma once
 
 #include <weft/core/callback.hpp>
+#include <weft/core/capabilities.hpp>
 #include <weft/core/platform.hpp>
 #include <weft/runtime/device_user.hpp>
 
@@ -11,21 +13,22 @@
 #include <mutex>
 #include <utility>
 
-namespace weft::detail::vulkan {
-class WEFT_SHARED lifetime {
+namespace weft::detail {
+template <dialect Backend>
+class WEFT_SHARED driver_lifetime {
  public:
   [[nodiscard]] static bool has_ended() { return instance().ended_; }
 
   /// Has `drain` called at exit, so that no work runs while its driver is dismantled.
   static void watch(const void* owner, callback<void()> drain) {
-    lifetime& self = instance();
+    driver_lifetime& self = instance();
     const std::scoped_lock lock(self.mutex_);
     self.drains_.insert_or_assign(owner, std::move(drain));
     renew();
   }
 
   static void forget(const void* owner) {
-    lifetime& self = instance();
+    driver_lifetime& self = instance();
     const std::scoped_lock lock(self.mutex_);
     self.drains_.erase(owner);
   }
@@ -34,17 +37,17 @@ class WEFT_SHARED lifetime {
   static void renew() { static_cast<void>(std::atexit(end)); }
 
  private:
-  lifetime() {
+  driver_lifetime() {
     on_fork_in_child([] { instance().ended_ = true; });
   }
 
-  static lifetime& instance() {
-    static auto* const only = new lifetime;
+  static driver_lifetime& instance() {
+    static auto* const only = new driver_lifetime;
     return *only;
   }
 
   static void end() {
-    lifetime& self = instance();
+    driver_lifetime& self = instance();
     if (self.ended_) return;
     device_user::end_all();
     self.ended_ = true;
@@ -56,4 +59,4 @@ class WEFT_SHARED lifetime {
   std::mutex mutex_;
   std::map<const void*, callback<void()>> drains_;
 };
-}  // namespace weft::detail::vulkan
+}  // namespace weft::detail
