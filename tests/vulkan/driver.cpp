@@ -376,5 +376,5 @@ TEST_CASE("Vulkan mistake: a module that spirv-val refuses" * doctest::skip() * 
   const std::uint32_t unsigned_word[] = {4U << 16 | 21, words[3]++, 32, 0};  // OpTypeInt, of a type that it has already
   words.insert(std::find(words.begin(), words.end(), unsigned_word[0]), std::begin(unsigned_word),
                std::end(unsigned_word));
-  const vulkan::kernel loaded(device.own_context(), words);
+  const vulkan::kernel loaded(device.own_context(), words, "a module");
 }

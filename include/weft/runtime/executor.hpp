@@ -27,8 +27,9 @@ inline patterns::machine machine_of(const device_facts& facts) {
   target.group_size = std::min(target.group_size, std::bit_floor(widest));
   // The patterns take up to this much for each thread, and Vulkan guarantees a group only 16 KiB.
   constexpr std::size_t shared_bytes_of_thread = 128;
-  target.group_size = static_cast<unsigned>(
-      std::clamp<std::size_t>(std::bit_floor(facts.fixed_shared_bytes / shared_bytes_of_thread), 1, target.group_size));
+  if (target.is_shader)
+    target.group_size = static_cast<unsigned>(std::clamp<std::size_t>(
+        std::bit_floor(facts.fixed_shared_bytes / shared_bytes_of_thread), 1, target.group_size));
   target.limits_loops = facts.capabilities.longest_loop != SIZE_MAX;
   target.needs_closing_barriers &= facts.is_processor;
   return target;

@@ -60,21 +60,21 @@ inline std::string reason_in(const error& failure) { return failure.what() + std
 
 /// The usable devices: discrete GPUs, then the other GPUs, then the rest. The reason names each that is left out.
 inline discovery devices_of(const functions& vk, VkInstance instance) {
+  const auto rank = [](const auto& each) {
+    return std::pair(each->facts().kind != device_kind::gpu, each->facts().shares_host_memory);
+  };
   discovery found;
   for (VkPhysicalDevice each : listed_by<VkPhysicalDevice>([&](std::uint32_t* count, VkPhysicalDevice* all) {
          if (vk.vkEnumeratePhysicalDevices(instance, count, all) < VK_SUCCESS) *count = 0;
        })) {
     try {
-      found.drivers.push_back(std::make_unique<driver>(hardware(vk, instance, each)));
+      auto made = std::make_unique<driver>(hardware(vk, instance, each));
+      const auto place = std::ranges::upper_bound(found.drivers, rank(made), {}, rank);
+      found.drivers.insert(place, std::move(made));
     } catch (const error& failure) {
       found.reason += concat(found.reason.empty() ? "" : "; ", reason_in(failure));
     }
   }
-  const auto rank = [](const auto& each) {
-    return std::pair(each->facts().kind != device_kind::gpu, each->facts().shares_host_memory);
-  };
-  std::stable_sort(found.drivers.begin(), found.drivers.end(),
-                   [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
   if (found.drivers.empty() && found.reason.empty()) found.reason = "no Vulkan driver has a device";
   return found;
 }
