@@ -116,7 +116,8 @@ class hub {
 };
 
 /// Offers messages from the host, and waits for room if the policy says so. `meanwhile` is called as it spins.
-mailbox::receipt send_from_host(hub& ring, mailbox& to, parcel given, const std::invocable auto& meanwhile) {
+WEFT_INLINE mailbox::receipt send_from_host(hub& ring, mailbox& to, parcel given,
+                                            const std::invocable auto& meanwhile) {
   ring.check_process();
   mailbox::receipt done;
   std::uint64_t ticket = 0;

@@ -13,11 +13,12 @@ class port : public life {
   WEFT_INLINE std::size_t send(Number actor, parcel given) {
     if (ring_.has_failed()) [[unlikely]]
       raise_news();
-    return send_to(ring_.checked_inbox(actor), given);
+    return send_to(ring_.checked_inbox(actor), given.data, given.count, given.stride);
   }
 
   /// The first call after a failure throws it. Later ones give what was replied before it, and then throw again.
-  WEFT_OUTLINE std::size_t receive(messages<char> into, std::uint64_t timeout) {
+  WEFT_OUTLINE std::size_t receive(char* room, std::size_t most, std::size_t stride, std::uint64_t timeout) {
+    const messages<char> into{room, most, stride};
     ring_.check_process();
     mailbox& replies = ring_.replies();
     std::uint64_t start = 0;
@@ -74,7 +75,9 @@ class port : public life {
   }
 
  private:
-  WEFT_OUTLINE std::size_t send_to(mailbox& inbox, parcel given) {
+  /// A parcel would go through memory, and stall the processor for a tenth of a round trip.
+  WEFT_OUTLINE std::size_t send_to(mailbox& inbox, const char* data, std::size_t count, std::size_t stride) {
+    const parcel given{data, count, stride};
     const int actor = inbox.whose().actor;
     const mailbox::receipt done = send_from_host(
         ring_, inbox, given, [&] { is_resident_ ? worker_of(actor).help(true) : worker_of(actor).recall(); });
@@ -101,7 +104,8 @@ class port : public life {
       return true;
     }
     if (!lends_callers_ || asked.ring != this || asked.actor >= ring_.actors) return false;
-    const ieee_mode mode;
+    std::optional<ieee_mode> mode;
+    if (has_floats_) mode.emplace();
     worker_of(asked.actor).help(is_waiting);
     return true;
   }
@@ -127,6 +131,7 @@ class port : public life {
 
   hub& ring_ = *shared_hub();
   const bool is_resident_ = settled().is_resident(), lends_callers_ = settled().lends_callers();
+  const bool has_floats_ = settled().body().has_floats;
   std::atomic<bool> is_told_ = false;
 };
 }  // namespace weft::detail::rings

@@ -63,7 +63,7 @@ class ring {
   [[nodiscard]] std::size_t receive(std::span<reply> replies,
                                     std::chrono::duration<Rep, Period> timeout = std::chrono::hours::max()) {
     detail::rings::require_replies<Reply>();
-    return own().receive({reinterpret_cast<char*>(replies.data()), replies.size(), sizeof(reply)},
+    return own().receive(reinterpret_cast<char*>(replies.data()), replies.size(), sizeof(reply),
                          detail::rings::nanoseconds_in(timeout));
   }
 

@@ -34,6 +34,7 @@ class setting {
   round_limits limits;
   std::string reason;  ///< for the mode
 
+  [[nodiscard]] const body_shape& body() const { return what_.body; }
   [[nodiscard]] bool is_persistent() const { return options.mode == ring_mode::persistent; }
   [[nodiscard]] bool is_resident() const { return is_persistent() && target != nullptr; }
 

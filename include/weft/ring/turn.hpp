@@ -129,7 +129,7 @@ class turn_recorder {
 
 struct body_shape {
   int sends = 0;
-  bool sends_in_loop = false, has_loop = false;
+  bool sends_in_loop = false, has_loop = false, has_floats = false;
   bool may_linger = false;  ///< it loops, sleeps or calls out
 };
 
@@ -140,6 +140,7 @@ constexpr body_shape shape_of(ir::table_view code) {
   for (const ir::instruction& each : code) {
     if (opens_block(each.op)) depth[1] = depth[0] + (each.op != opcode::begin_if ? 1 : 0), ++depth;
     if (each.op == opcode::end) --depth;
+    found.has_floats |= is_float(each.type);
     found.has_loop |= *depth > 1;
     found.may_linger |=
         *depth > 1 || each.op == opcode::sleep || each.op == opcode::call || each.op == opcode::pure_call;
