@@ -3,6 +3,7 @@
 
 #include <weft/codegen/exactness.hpp>
 #include <weft/codegen/symbols.hpp>
+#include <weft/codegen/words.hpp>
 
 #include <string>
 
@@ -14,6 +15,9 @@ inline std::string addressed(std::string_view type, bits stride, bits offset = 0
 
 /// A pattern's load or write, in a shader.
 inline std::string addressed_access(const ir::instruction& each) {
+  if (moves_words(each))
+    return concat(each.op == opcode::load_wide ? "weft_load_" : "weft_store_", vulkan_language.wide, "($0 + ",
+                  size_of(each.type), "ul * $1", each.op == opcode::load_wide ? ")" : ", $2)");
   const bool is_wide = each.op == opcode::load_wide || each.op == opcode::write_wide;
   return addressed(is_wide ? vulkan_language.wide : "$T", size_of(each.type)) + (arity_of(each.op) == 3 ? " = $2" : "");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/codegen/symbols.hpp>
+#include <weft/codegen/words.hpp>
 
 #include <algorithm>
 #include <span>
@@ -35,8 +36,9 @@ inline std::vector<declaration> references_of(ir::table_view code, const languag
   for (const ir::instruction& each : code) {
     if (ir::checks_loops(each)) all.push_back(reference_to("uint", 4));
     const bool is_wide = each.op == opcode::load_wide || each.op == opcode::write_wide;
-    if ((is_wide || each.op == opcode::place || each.op == opcode::load || each.op == opcode::write) &&
-        is_argument_array(code[each.operands[0]]))
+    if (moves_words(each)) add_word_access(each, all);
+    else if ((is_wide || each.op == opcode::place || each.op == opcode::load || each.op == opcode::write) &&
+             is_argument_array(code[each.operands[0]]))
       all.push_back(reference_to(expand(is_wide ? target.wide : "$T", target, each),
                                  size_of(each.type) * (is_wide ? each.immediate : 1)));
   }
