@@ -4,13 +4,16 @@ set(exported "${CMAKE_CURRENT_BINARY_DIR}/exported")
 # Two exports, because the host programs also test that files can be joined and linked.
 weft_export_kernels(weft_test_basics HEADERS kernels.hpp
   KERNELS samples::scale "fill_int=samples::fill<int>.with(weft::unchecked)"
-  CUDA exported/basics.cu OPENCL exported/basics.cl)
+  CUDA exported/basics.cu OPENCL exported/basics.cl VULKAN exported/basics.comp METAL exported/basics.metal)
 weft_export_kernels(weft_test_pricing HEADERS kernels.hpp KERNELS samples::charge samples::collatz_steps
-  CUDA exported/pricing.cu OPENCL exported/pricing.cl)
+  CUDA exported/pricing.cu OPENCL exported/pricing.cl VULKAN exported/pricing.comp METAL exported/pricing.metal)
+weft_export_kernels(weft_test_pipeline HEADERS pipeline.hpp PIPELINE "samples::logarithms_plan()"
+  VULKAN exported/pipeline.comp METAL exported/pipeline.metal)
 
 # After a change that is meant: cmake --build build --target weft_update_golden
-weft_add_test(export/golden COMMAND diff -ru --exclude=.clang-format "${here}/golden" "${exported}")
-add_custom_target(weft_update_golden COMMAND "${CMAKE_COMMAND}" -E copy_directory "${exported}" "${here}/golden" VERBATIM)
+weft_add_test(export/golden COMMAND diff -ru --exclude=.clang-format --exclude=pipeline.* "${here}/golden" "${exported}")
+add_custom_target(weft_update_golden COMMAND "${CMAKE_COMMAND}" -E copy_directory "${exported}" "${here}/golden"
+  COMMAND "${CMAKE_COMMAND}" -E rm -f "${here}/golden/pipeline.comp" "${here}/golden/pipeline.metal" VERBATIM)
 add_dependencies(weft_update_golden weft_test_basics weft_test_pricing)
 
 set(options "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" -G "${CMAKE_GENERATOR}")
@@ -25,6 +28,24 @@ if(TARGET weft::opencl)
   target_link_libraries(weft_test_opencl_host PRIVATE weft::opencl)
 endif()
 weft_add_test(export/opencl_host NEEDS opencl COMMAND weft_test_opencl_host "${exported}")
+
+find_program(WEFT_GLSLANG_VALIDATOR glslangValidator)
+if(WEFT_GLSLANG_VALIDATOR)
+  weft_add_test(export/glsl COMMAND bash "${here}/glsl" "${WEFT_GLSLANG_VALIDATOR}" "${exported}")
+else()
+  weft_skip_test(export/glsl "glslangValidator was not found")
+endif()
+
+find_program(WEFT_CLANG NAMES clang++-19 clang++)
+if(WEFT_CLANG)
+  add_executable(weft_test_metal_reference metal/reference.cpp)
+  target_compile_options(weft_test_metal_reference PRIVATE -O0)
+  target_link_libraries(weft_test_metal_reference PRIVATE weft::weft)
+  weft_add_test(export/metal
+    COMMAND bash "${here}/metal/run" "${WEFT_CLANG}" "${exported}" $<TARGET_FILE:weft_test_metal_reference>)
+else()
+  weft_skip_test(export/metal "Clang, which has address spaces, was not found")
+endif()
 
 if(CUDAToolkit_NVCC_EXECUTABLE)
   set(host "${CMAKE_CURRENT_BINARY_DIR}/cuda_host")

@@ -1,4 +1,4 @@
-// What the two hand-written host programs check. They know the kernels only from the comments in the exported files.
+// What the hand-written host programs check. They know the kernels only from the comments in the exported files.
 #pragma once
 
 #include <cstdio>

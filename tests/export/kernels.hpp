@@ -44,11 +44,13 @@ inline constexpr int zone_fees[] = {0, 5, 20};
 
 inline int with_tax_on_cpu(int price) { return price + price / 10; }
 
-/// Its sources only declare it: the host programs bring the definition.
+/// Its sources only declare it, and the host programs bring the definition. A shader is linked with nothing.
 inline constexpr weft::external<int(int)> with_tax({.name = "with_tax",
                                                     .cpu = with_tax_on_cpu,
                                                     .cuda = "extern \"C\" __device__ int with_tax(int price);",
                                                     .opencl = "int with_tax(int price);",
+                                                    .vulkan = "int with_tax(int price) { return price + price / 10; }",
+                                                    .metal = "int with_tax(int price);",
                                                     .pure = true});
 
 /// Prices each parcel, and adds up the prices of each zone.

@@ -122,6 +122,40 @@ constexpr std::string_view spell_vulkan(const ir::instruction& each) {
   }
 }
 
+/// A routine that has no spelling here is weft's own, even with `fast_math`.
+constexpr std::string_view spell_metal(const ir::instruction& each) {
+  switch (each.op) {
+    case opcode::reinterpret: return "as_type<$T>($0)";
+    case opcode::multiply_high: return "mulhi($0, $1)";
+    case opcode::popcount: return "popcount($0)";
+    case opcode::sqrt: return "precise::sqrt($0)";
+    case opcode::exp: return "precise::exp($0)";
+    case opcode::log: return "precise::log($0)";
+    case opcode::sin: return "precise::sin($0)";
+    case opcode::cos: return "precise::cos($0)";
+    case opcode::rsqrt: return "precise::rsqrt($0)";
+    case opcode::thread_index: return "($T)thread_in_group.$D";
+    case opcode::group_index: return "($T)group_in_grid.$D";
+    case opcode::group_size: return "($T)threads_in_group.$D";
+    case opcode::global_index: return "($T)thread_in_grid.$D";
+    case opcode::sleep: return "(void)$0";
+    case opcode::fence:
+      return each.immediate == 0 ? "atomic_thread_fence(mem_flags::mem_threadgroup | mem_flags::mem_device, "
+                                   "memory_order_seq_cst, thread_scope_threadgroup)"
+                                 : "atomic_thread_fence(mem_flags::mem_threadgroup | mem_flags::mem_device, "
+                                   "memory_order_seq_cst, thread_scope_device)";
+    case opcode::shared: return "threadgroup $T";
+    case opcode::load_wide: return "*(device const $T$N*)($0 + $1)";
+    case opcode::write_wide: return "*(device $T$N*)($0 + $1) = $2";
+    case opcode::lane: return "$0.$D";
+    case opcode::set_lane: return "$0.$D = $1";
+    case opcode::barrier:
+      return each.immediate == 0 ? "threadgroup_barrier(mem_flags::mem_threadgroup)"
+                                 : "threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)";
+    default: return "";
+  }
+}
+
 /// OpenCL 1.2 has one fence, and NVIDIA's driver makes that a fence for the group alone.
 inline constexpr std::string_view opencl_fence = R"(static void weft_fence(void) {
 #ifdef __NV_CL_C_VERSION
@@ -204,8 +238,35 @@ inline constexpr language vulkan_language{.which = dialect::vulkan,
                                           .double_suffix = "lf",
                                           .is_shader = true};
 
+/// Metal's own fast math would also reorder sums, and assume that there is no NaN.
+inline constexpr language metal_language{
+    .which = dialect::metal,
+    .types = {"bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"},
+    .long_suffix = "L",
+    .prelude = "",
+    .exact_pragma =
+        "// Compile with -fno-fast-math.\n#include <metal_stdlib>\nusing namespace metal;\n"
+        "#pragma METAL fp math_mode(safe)\n#pragma METAL fp contract(off)\n",
+    .fast_pragma =
+        "// Compile with -fno-fast-math.\n#include <metal_stdlib>\nusing namespace metal;\n"
+        "#pragma METAL fp math_mode(safe)\n#pragma METAL fp contract(on)\n",
+    .double_pragma = "",
+    .wide_atomics_pragma = "",
+    .group_size = "",
+    .kernel = "kernel void",
+    .function = "static",
+    .rare_function = "static __attribute__((noinline))",
+    .exported_function = "",
+    .global = "device ",
+    .shared = "threadgroup ",
+    .constant = "constant ",
+    .table = "constant",
+    .aligned = "alignas($N)",
+    .wide = "$T$N",
+    .spell = spell_metal};
+
 constexpr const language& language_of(dialect which) {
-  if (which == dialect::metal) fail("weft prints no Metal source itself");
+  if (which == dialect::metal) return metal_language;
   return which == dialect::cuda ? cuda_language : which == dialect::opencl ? opencl_language : vulkan_language;
 }
 }  // namespace weft::detail::codegen

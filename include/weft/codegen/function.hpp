@@ -5,6 +5,7 @@
 #include <weft/codegen/comments.hpp>
 #include <weft/codegen/exactness.hpp>
 #include <weft/codegen/fragment.hpp>
+#include <weft/codegen/metal.hpp>
 #include <weft/codegen/places.hpp>
 #include <weft/codegen/substitutes.hpp>
 #include <weft/codegen/uses.hpp>
@@ -22,9 +23,11 @@ inline std::string routine_name(opcode op, scalar type) {
 /// Whether an operation is printed as a call of a function that weft defines.
 constexpr bool is_supplied(const ir::instruction& each, const language& target, ir::precision mode) {
   const category kind = kind_of(each.op);
-  if (kind != category::routine) return kind == category::rare || (target.is_shader && has_substitute(each));
+  const bool is_metal = target.which == dialect::metal;
+  if (kind != category::routine)
+    return kind == category::rare || ((target.is_shader || (is_metal && !is_float(each.type))) && has_substitute(each));
   return (mode == ir::precision::exact && each.immediate != ir::loosely) ||
-         (target.is_shader && target.spell(each).empty());
+         ((target.is_shader || is_metal) && target.spell(each).empty());
 }
 
 class function_printer {
@@ -48,7 +51,9 @@ class function_printer {
 
   [[nodiscard]] std::string spelling(const ir::instruction& each) const {
     const category kind = kind_of(each.op);
-    if (each.op == opcode::atomic) return spell_atomic(each, target_.which);
+    if (each.op == opcode::atomic)
+      return target_.which == dialect::metal ? spell_metal_atomic(code_, each, target_)
+                                             : spell_atomic(each, target_.which);
     if (each.op == opcode::call || each.op == opcode::pure_call) return call(each);
     if (each.op == opcode::convert)
       return target_.is_shader && is_float(each.type) && is_integer(code_[each.operands[0]].type)
@@ -140,6 +145,7 @@ class function_printer {
     const ir::instruction& each = code_[i];
     const std::string_view extra = ir::extra_name(each.immediate);
     texts_[i].text = extra.empty() ? concat(describe(each.op).name, each.immediate) : std::string(extra);
+    if (target_.which == dialect::metal && extra == "thread") texts_[i].text += "_number";  // that is a keyword
     parameters_.push_back(
         each.op == opcode::argument
             ? declared_parameter::value(target_, each.type, texts_[i].text)

@@ -44,10 +44,13 @@ inline bool is_among(std::string_view name, std::string_view stems, std::string_
 inline bool is_reserved(std::string_view name, dialect target) {
   if (is_among(name, reserved::everywhere)) return true;
   if (target == dialect::vulkan) return is_among(name, reserved::vulkan) || is_among(name, reserved::math);
+  if (target == dialect::metal)
+    return is_among(name, reserved::metal) || is_among(name, reserved::cpp_keywords) || is_among(name, reserved::math);
   if (target == dialect::opencl) return is_among(name, reserved::opencl) || is_among(name, reserved::math);
   constexpr std::string_view float_types = "f# f#x l _r f#_r f#x_r l_r ";
-  return is_among(name, reserved::cuda) || is_among(name, reserved::math, float_types) ||
-         is_among(name, reserved::cuda_math, float_types) || is_among(name, reserved::c_library, "_r _l _unlocked ");
+  return is_among(name, reserved::cpp_keywords) || is_among(name, reserved::cuda) ||
+         is_among(name, reserved::math, float_types) || is_among(name, reserved::cuda_math, float_types) ||
+         is_among(name, reserved::c_library, "_r _l _unlocked ");
 }
 
 /// `text` as an identifier of C, with no underscore at its start and never two in a row. A very long one is cut.

@@ -62,12 +62,28 @@ inline constexpr std::string_view vulkan =
     "mid3 anyInvocation allInvocations* absoluteDifference addSaturate subtractSaturate average averageRounded "
     "multiply32x16 countLeadingZeros countTrailingZeros ";
 
-/// C++20's keywords, CUDA's own names, and the macros that nvcc's headers bring.
-inline constexpr std::string_view cuda =
+/// Metal's keywords, what `metal_stdlib` declares, and what a generated kernel does.
+inline constexpr std::string_view metal =
+    "arguments arguments_of_* metal kernel vertex fragment device constant thread threadgroup threadgroup_* coherent "
+    "ray_data object_data visible stitchable precise fast raytracing half# bfloat# bool# half#x# float#x# packed_* vec "
+    "matrix array array_ref sampler access coord filter address texture#d* texturecube* texture_buffer depth#d* "
+    "depthcube* imageblock mesh uniform make_uniform atomic atomic_bool atomic_int atomic_uint atomic_ulong "
+    "atomic_float "
+    "atomic_*_explicit atomic_thread_fence memory_order* mem_flags thread_scope* simd_* simdgroup_* quad_* as_type "
+    "numeric_limits absdiff addsat subsat madsat clz ctz extract_bits insert_bits reverse_bits hadd rhadd mad24 madhi "
+    "mul24 mulhi popcount rotate clamp mix saturate sign smoothstep step divide fract *max3 *min3 *median3 cross dot "
+    "distance distance_squared length length_squared normalize faceforward reflect refract determinant transpose "
+    "isordered pack_* unpack_* dfdx dfdy fwidth discard_fragment assert METAL_* HALF_* MAXHALF ";
+
+inline constexpr std::string_view cpp_keywords =
     "alignas alignof and and_eq bitand bitor catch class compl concept const_cast consteval constexpr constinit "
     "co_await co_return co_yield decltype delete dynamic_cast explicit export friend mutable namespace new noexcept "
     "not not_eq nullptr operator or or_eq private protected public reinterpret_cast requires static_assert "
-    "static_cast template this thread_local throw try typeid typename using virtual xor xor_eq std threadIdx blockIdx "
+    "static_cast template this thread_local throw try typeid typename using virtual xor xor_eq ";
+
+/// CUDA's own names, and the macros that nvcc's headers bring.
+inline constexpr std::string_view cuda =
+    "std threadIdx blockIdx "
     "blockDim gridDim warpSize dim3 longlong# ulonglong# *4_16a *4_32a clock64 ballot syncthreads_* atomic^* umin "
     "umax llmin llmax ullmin ullmax lerp double2* float2double *int2double *ll2double dadd dmul dsub make_char# "
     "make_uchar# make_short# make_ushort# make_int# make_uint# make_long# make_ulong# make_longlong# make_ulonglong# "

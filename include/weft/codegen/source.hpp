@@ -43,6 +43,8 @@ class unit_printer {
       if (target.is_shader && each.mode == ir::precision::fast) each.code = ir::contract(each.code);
       print_routines(each.code, each.mode);
       print_references(each.code);
+      if (target.which == dialect::metal && compares_and_exchanges(each.code))
+        print_once({"weft_compare_exchange", std::string(metal_compare_exchange)});
       if (each.written == nullptr) print_pattern(each);
       else print_written(each);
     }
@@ -111,6 +113,11 @@ class unit_printer {
                      entry_point(kernel, parameters, target_));
       if (entry_points_ > 1) whole = concat("#ifdef WEFT_MAIN_", kernel.name, "\n", whole, "#endif\n");
     }
+    if (target_.which == dialect::metal && !is_function(kernel)) {
+      const metal_kernel own(kernel, parameters, function.body());
+      whole = concat(own.before, start, " ", kernel.name, parameter_list(own.parameters), own.unpacking,
+                     function.body(), "}\n");
+    }
     text += "\n" + whole;
   }
 
@@ -122,7 +129,7 @@ class unit_printer {
 
   void print_reporter() {
     const ir::table code = ir::fault_reporter(target_.is_shader);
-    const function_printer function(code, target_, ir::precision::exact);
+    const function_printer function(code, language_of(target_.which), ir::precision::exact);
     const std::string parameters = parameter_list(function.parameters());
     print_references(code);
     print_once({"weft_report", target_.is_shader
@@ -158,6 +165,6 @@ class unit_printer {
 };
 
 inline std::string source(std::span<const ir::kernel> kernels, dialect which) {
-  return unit_printer(kernels, language_of(which)).text;
+  return unit_printer(kernels, which == dialect::metal ? metal_for(kernels) : language_of(which)).text;
 }
 }  // namespace weft::detail::codegen

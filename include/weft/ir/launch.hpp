@@ -36,10 +36,11 @@ struct external_function {
   bool pure = false;
   /// Calls the C++ version. A function of no arguments is given one, and one with no result gives 0.
   bits (*call)(const external_function& self, const bits* arguments) = nullptr;
-  std::string_view vulkan = {};
+  std::string_view vulkan = {}, metal = {};
   unsigned bools = 0;  ///< a bit for each parameter that is one
 
   [[nodiscard]] constexpr std::string_view source(dialect language) const {
+    if (language == dialect::metal) return metal;
     return language == dialect::cuda ? cuda : language == dialect::opencl ? opencl : vulkan;
   }
 };

@@ -21,14 +21,14 @@ class external<Result(Arguments...)> : public detail::ir::external_function {
     /// Called once for each thread, from any of the CPU's threads. What it throws, the launch throws.
     Result (&cpu)(Arguments...);
     /// Each is pasted before the kernel. A launch on a device whose source is empty throws.
-    std::string_view cuda = {}, opencl = {}, vulkan = {};
+    std::string_view cuda = {}, opencl = {}, vulkan = {}, metal = {};
     /// Whether it only computes its result, so that a call may be dropped if nothing uses that.
     bool pure = false;
   };
 
   constexpr explicit external(const definition& given)
       : external_function{given.name, given.cuda,  given.opencl, sizeof...(Arguments),
-                          given.pure, call_on_cpu, given.vulkan},
+                          given.pure, call_on_cpu, given.vulkan, given.metal},
         cpu_(&given.cpu) {
     [[maybe_unused]] unsigned position = 0;
     ((bools |= (detail::scalar_of<Arguments> == detail::scalar::boolean ? 1U : 0U) << position++), ...);
