@@ -5,7 +5,7 @@
 #include <string>
 
 namespace bench {
-/// The hardware behind "cpu", "opencl" or "cuda"; empty if weft has no such device here.
+/// The hardware behind "cpu", "opencl", "cuda" or "vulkan"; empty if weft has no such device here.
 std::optional<std::string> describe(const std::string& device);
 
 struct threading {
