@@ -87,3 +87,15 @@ file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_S
 foreach(page IN LISTS pages)
   weft_add_page("${page}")
 endforeach()
+
+add_executable(weft_docs_feature_table features.cpp)
+target_compile_options(weft_docs_feature_table PRIVATE -O0)
+target_link_libraries(weft_docs_feature_table PRIVATE weft_all_backends weft_test_backends)
+set(page "${PROJECT_SOURCE_DIR}/docs/features.md")
+if(TARGET weft::cuda)
+  set(stand_in DEVICE cuda_stand_in)
+  set(finds_stand_in --modify "LD_LIBRARY_PATH=path_list_prepend:${WEFT_STAND_IN_DIR}")
+endif()
+weft_add_test(docs/feature_table ${stand_in} COMMAND weft_docs_feature_table "${page}")
+add_custom_target(weft_update_features
+  COMMAND "${CMAKE_COMMAND}" -E env ${finds_stand_in} $<TARGET_FILE:weft_docs_feature_table> --write "${page}" VERBATIM)
