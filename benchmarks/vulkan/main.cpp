@@ -85,7 +85,7 @@ void check(const problem& work, arrays& on, const std::string& who, const std::f
 }
 
 std::function<void()> by_weft(const problem& work, arrays& on) {
-  const auto run = [&] { return work.by_weft(on); };
+  auto run = [&] { return work.by_weft(on); };
   check(work, on, "weft on " + std::string(on.device.name()), run);
   return run;
 }
@@ -97,7 +97,7 @@ std::function<void()> by_hand(const problem& work, arrays& on, const shader_form
   const auto dispatch = std::make_shared<raw_dispatch>(
       on.device, work.term != nullptr ? sum_shader(form, work.term) : triad_shader(form),
       std::array{lend(on.x), lend(on.y), lend(work.term != nullptr ? *sums : on.z)}, factor, groups);
-  const auto run = [dispatch, sums, is_sum = work.term != nullptr] {
+  auto run = [dispatch, sums, is_sum = work.term != nullptr] {
     (*dispatch)();
     if (!is_sum) return 0.0;
     const auto found = sums->read();

@@ -116,8 +116,8 @@ void charge(
   phase4 = phase4 + 1u;
   groupMemoryBarrier(), barrier();
   const bool inside10 = uint(global_id_x) < uint(inout0_size < 2147483648l ? inout0_size : 2147483648l);
-  const float v11 = inside10 ? at_record_parcel(inout0 + 16ul * global_id_x).value.size_[0] : 0.0f;
-  const float v12 = inside10 ? at_record_parcel(inout0 + 16ul * global_id_x).value.size_[1] : 0.0f;
+  const float v11 = inside10 ? at_float(inout0 + 16ul * global_id_x).value : 0.0f;
+  const float v12 = inside10 ? at_float(inout0 + 16ul * global_id_x + 4).value : 0.0f;
   const uint8_t v13 = inside10 ? at_record_parcel(inout0 + 16ul * global_id_x).value.zone_ : uint8_t(0);
   precise float v14 = arg1_per_area * (v11 * v12);
   const float v15 = v14 < 2147483648.0f ? v14 : weft_hide(0.0f);
@@ -142,7 +142,7 @@ void charge(
     faulted3 = true;
   }
   if (inside10) {
-    at_record_parcel(inout0 + 16ul * global_id_x).value.price_ = v21;
+    at_int(inout0 + 16ul * global_id_x + 12).value = v21;
   }
   const uint v24 = uint(tile3_size);
   const bool v25 = v18 < v24;
