@@ -6,7 +6,7 @@ add_library(weft_benchmark_common INTERFACE)
 target_include_directories(weft_benchmark_common INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(weft_benchmark_common INTERFACE NDEBUG)
 target_compile_features(weft_benchmark_common INTERFACE cxx_std_20)
-target_link_libraries(weft_benchmark_common INTERFACE Boost::headers)
+target_link_libraries(weft_benchmark_common INTERFACE Boost::headers benchmark::benchmark)
 
 # Through this file, a program gets every back end that was found.
 add_library(weft_benchmark_machine OBJECT harness/machine.cpp)
@@ -29,7 +29,7 @@ add_executable(weft_benchmarks
   pipelines/aggregates.cpp pipelines/black_scholes.cpp pipelines/filter_into.cpp pipelines/filter_map_sum.cpp
   pipelines/q6.cpp pipelines/small_sum.cpp pipelines/triad.cpp)
 target_compile_options(weft_benchmarks PRIVATE -O2)
-target_link_libraries(weft_benchmarks PRIVATE weft_benchmark_machine benchmark::benchmark)
+target_link_libraries(weft_benchmarks PRIVATE weft_benchmark_machine)
 
 include(peers/peers.cmake)
 list(JOIN peer_flags " " peer_flags_text)

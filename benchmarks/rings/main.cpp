@@ -213,7 +213,7 @@ int main(int argc, char** argv) try {
   if (argc != (only_checks ? 2 : 1)) throw std::runtime_error("usage: weft_ring_benchmarks [--check]");
   const bench::effort work = only_checks ? bench::effort{1, 16, 2} : bench::effort{31, 8192, 1000};
   bench::scorecard card("Medians of runs that take turns.");
-  for (const std::string device : {"cpu", "opencl", "cuda", "vulkan"}) {
+  for (const std::string device : {"cpu", "opencl", "cuda"}) {
     const auto description = bench::describe(device);
     std::cout << device << ": " << description.value_or("absent") << '\n';
     if (device == "cpu") bench::time_on_cpu(card, work);

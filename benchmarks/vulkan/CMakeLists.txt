@@ -1,5 +1,5 @@
 add_executable(weft_vulkan_benchmarks main.cpp)
 target_compile_options(weft_vulkan_benchmarks PRIVATE -O2)
-target_link_libraries(weft_vulkan_benchmarks PRIVATE weft_benchmark_machine weft::vulkan benchmark::benchmark)
+target_link_libraries(weft_vulkan_benchmarks PRIVATE weft_benchmark_machine weft::vulkan)
 add_test(NAME vulkan_benchmark_answers COMMAND weft_vulkan_benchmarks --check)
 set_tests_properties(vulkan_benchmark_answers PROPERTIES SKIP_RETURN_CODE 77)

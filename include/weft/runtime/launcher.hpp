@@ -46,14 +46,18 @@ class launcher {
   }
 
   void precompile(const kernel_program& what) {
-    if (lack_for(what).empty()) build(what, false, variant::plain);
+    if (!lack_for(what).empty()) return;
+    build(what, false, variant::plain);
+    if (has_dear_checks(what)) build(what, false, variant::trusted);
   }
 
   [[nodiscard]] std::size_t kernels_built() const { return built_.size(); }
 
   ir::thread_fault run(const launch& work) {
     prepared ready;
-    prepare(ready, work, variant::plain, 0);
+    const bool is_large = uint128{work.grid[0]} * work.grid[1] * work.grid[2] >= many_threads;
+    const bool is_trusted = is_large && has_dear_checks(*work.what) && assurance_.cannot_fault(work);
+    prepare(ready, work, is_trusted ? variant::trusted : variant::plain, 0);
     if (ready.commands == 0) return {};
     launch_each(ready);
     ready.arrays.back().mark_buffers();
@@ -105,7 +109,10 @@ class launcher {
  private:
   static constexpr std::size_t word = sizeof(std::uint32_t);
 
-  /// In a chain, a kernel is `trusted` with no checks, or is `linked` to those before it.
+  /// Fewer take under a millisecond, and are not worth a second build.
+  static constexpr unsigned many_threads = 1 << 16;
+
+  /// A kernel that cannot fault is `trusted` with no checks. In a chain, one may be `linked` to those before it.
   enum class variant : std::uint8_t { plain, trusted, linked };
 
   /// Not on the stack, since a copy to it may still be under way when an error leaves.
@@ -127,6 +134,12 @@ class launcher {
     std::list<launch_residence> arrays;
     bool may_fault = false;
   };
+
+  /// A processor runs both sides of a shader's branches, so each thread pays for reporting a fault that it does not
+  /// have.
+  [[nodiscard]] bool has_dear_checks(const kernel_program& what) const {
+    return target_.is_shader && device_.facts().is_processor && ir::contains(what.source.code, opcode::require);
+  }
 
   void launch_each(const prepared& ready) {
     for (const command& each : std::span(commands_).first(ready.commands))
