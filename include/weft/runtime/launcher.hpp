@@ -5,6 +5,7 @@
 #include <weft/patterns/written.hpp>
 #include <weft/runtime/assurance.hpp>
 #include <weft/runtime/chain.hpp>
+#include <weft/runtime/fault_areas.hpp>
 #include <weft/runtime/kernel_cache.hpp>
 #include <weft/runtime/launch_residence.hpp>
 
@@ -61,9 +62,8 @@ class launcher {
     if (ready.commands == 0) return {};
     launch_each(ready);
     ready.arrays.back().mark_buffers();
-    const ir::thread_fault fault = ready.may_fault ? lowest_fault(0) : ir::thread_fault{};
-    has_entries_ = fault.happened();
-    if (!fault.happened()) ready.arrays.back().deliver();
+    const ir::thread_fault fault = ready.may_fault ? faults_.lowest(0) : ir::thread_fault{};
+    if (!fault.happened()) faults_.note_clean(), ready.arrays.back().deliver();
     if (!ready.may_fault) device_.wait(lane::main);
     return fault;
   }
@@ -83,19 +83,15 @@ class launcher {
     if (ready.commands != 0 && work.recording != nullptr)
       device_.replay({commands_.data(), ready.commands}, *work.recording);
 
-    // Neighbours report to different areas, so a fault is in that of the last link that was not skipped.
-    auto& [skipped, entries] = verdict_ = {};
-    for (std::size_t area = 0; ready.may_fault && area < 2; ++area)
-      device_.start_copy(copy_end::on_host(&entries[area]), {faults_[area].get(), word}, word, lane::main);
-    device_.wait(lane::main);
-    work.completed = given;
-    if ((entries[0] | entries[1]) != 0) {
-      work.completed = 0;  // if even this copy fails, none is known to be sound
-      download(device_, skipped, *skipped_, 0, sizeof(skipped));
-      work.completed = static_cast<std::size_t>(std::find(skipped + 2, skipped + 1 + given, 1U) - (skipped + 2));
-      fail(describe_fault(*work.links[work.completed], lowest_fault(work.completed % 2)));
+    if (!ready.may_fault) {
+      device_.wait(lane::main);
+    } else if (faults_.has_any()) {
+      work.completed = 0;  // if even the next copy fails, none is known to be sound
+      work.completed = faults_.faulted_link(given);
+      fail(describe_fault(*work.links[work.completed], faults_.lowest(work.completed)));
     }
-    if (given != 0) has_entries_ = false;
+    work.completed = given;
+    if (given != 0) faults_.note_clean();
     if (refusal) std::rethrow_exception(refusal);
   }
 
@@ -107,18 +103,11 @@ class launcher {
   }
 
  private:
-  static constexpr std::size_t word = sizeof(std::uint32_t);
-
   /// Fewer take under a millisecond, and are not worth a second build.
   static constexpr unsigned many_threads = 1 << 16;
 
   /// A kernel that cannot fault is `trusted` with no checks. In a chain, one may be `linked` to those before it.
   enum class variant : std::uint8_t { plain, trusted, linked };
-
-  /// Not on the stack, since a copy to it may still be under way when an error leaves.
-  struct verdict {
-    std::uint32_t skipped[chain::most_links + 1], entries[2];
-  };
 
   struct built {
     std::vector<ir::device_parameter> parameters;
@@ -178,8 +167,8 @@ class launcher {
       groups[d] = (work.grid[d] - 1) / shape.group_size[d] + 1;
       if (groups[d] > facts.most_groups[d]) kernel = &build(*work.what, true, form);
     }
-    if (ready.arrays.empty()) clear_faults();
-    launch_residence& arrays = ready.arrays.emplace_back(device_, work, *faults_[0], ready.may_fault);
+    if (ready.arrays.empty()) faults_.clear();
+    launch_residence& arrays = ready.arrays.emplace_back(device_, work, *faults_.of_link(0), ready.may_fault);
     std::size_t made = ready.commands;
     ir::extents first{};
     for (first[2] = 0; first[2] < groups[2]; first[2] += shape.groups[2])
@@ -193,19 +182,6 @@ class launcher {
         }
     ready.commands = made;
     ready.may_fault |= kernel->may_fault;
-  }
-
-  void clear_faults() {
-    if (!skipped_) {
-      for (memory_pool::lease& each : faults_)
-        each = device_.memory.take((ir::fault_header_words + ir::most_fault_entries * ir::fault_entry_words) * word,
-                                   variety::lasting);
-      skipped_ = device_.memory.take(sizeof(verdict::skipped), variety::lasting);
-      has_entries_ = true;
-    }
-    if (!std::exchange(has_entries_, true)) return;
-    for (const memory_pool::lease& each : faults_) device_.clear(*each, ir::fault_header_words * word);
-    device_.clear(*skipped_, sizeof(verdict::skipped));
   }
 
   [[nodiscard]] ir::kernel fit(const ir::written_kernel& written, bool sliced, bool linked) const {
@@ -259,29 +235,13 @@ class launcher {
       if (what == array && which < work.arrays.size())
         all.push_back({.memory = &arrays.array(which), .is_only_read = !work.what->uses[which].written});
       else if (what == array && which == work.arrays.size())
-        all.push_back({.memory = faults_[(link + 1) % 2].get(), .is_only_read = true});
-      else if (what == array) all.push_back({skipped_.get()});
+        all.push_back({.memory = faults_.of_link(link + 1), .is_only_read = true});
+      else if (what == array) all.push_back({faults_.skipped()});
       else if (what == slot) all.push_back({nullptr, slots_[which], kernel.slot_sizes[which]});
       else if (what == all_slots) all.push_back({&arrays.copy_of(slots_)});
-      else if (what == faults) all.push_back({faults_[link % 2].get()});
+      else if (what == faults) all.push_back({faults_.of_link(link)});
       else all.push_back({nullptr, (what == grid_size ? work.grid : first)[which], sizeof(std::int32_t)});
     }
-  }
-
-  ir::thread_fault lowest_fault(std::size_t area) {
-    std::uint32_t header[ir::fault_header_words] = {};
-    download(device_, header, *faults_[area], 0, sizeof(header));
-    if ((header[1] & ir::loop_was_cut) != 0)
-      return {0, ir::cause{ir::cause::long_loop, static_cast<std::uint32_t>(device_.facts().capabilities.longest_loop)}
-                     .immediate()};
-    std::vector<std::uint32_t> words(std::size_t{std::min(header[1], ir::most_fault_entries)} * ir::fault_entry_words);
-    if (!words.empty())
-      download(device_, words.data(), *faults_[area], sizeof(header), words.size() * sizeof(words[0]));
-    ir::thread_fault lowest;
-    for (std::size_t i = 0; i < words.size(); i += ir::fault_entry_words)
-      if (const bits thread = bits{words[i + 1]} << 32 | words[i]; thread < lowest.thread)
-        lowest = {thread, words[i + 2], bits{words[i + 4]} << 32 | words[i + 3]};
-    return lowest;
   }
 
   const std::string& name_;
@@ -291,8 +251,6 @@ class launcher {
   assurance assurance_;
   std::vector<command> commands_;  ///< this and the next are kept only for their memory
   std::vector<bits> slots_;
-  memory_pool::lease faults_[2], skipped_;
-  verdict verdict_{};
-  bool has_entries_ = false;  ///< or may have, in any of those
+  fault_areas faults_{device_};
 };
 }  // namespace weft::detail
