@@ -47,7 +47,7 @@ target_link_libraries(weft_tests PRIVATE weft_all_backends doctest::doctest rang
 target_precompile_headers(weft_tests PRIVATE <weft/weft.hpp>)
 # Through a precompiled header, GCC 12 forgets the pragmas with which Highway silences its own AVX-512 intrinsics.
 target_compile_options(weft_tests PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
-set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp vulkan/native.cpp
+set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp vulkan/driver.cpp vulkan/native.cpp
   vulkan/native_libraries.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 foreach(backend IN LISTS weft_backends)
   string(TOUPPER ${backend} name)

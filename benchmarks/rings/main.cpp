@@ -87,7 +87,7 @@ class adders {
 /// `Item` is a message, or a whole batch.
 template <class Item>
 void stream_through_tbb(int batches) {
-  constexpr std::size_t items_in_batch = sizeof(batch) / sizeof(Item);
+  constexpr std::size_t items_in_batch = std::same_as<Item, batch> ? 1 : batch_size;
   tbb::concurrent_bounded_queue<Item> queue;
   queue.set_capacity(capacity / batch_size * items_in_batch);
   std::int64_t total = 0;
