@@ -189,9 +189,9 @@ TEST_CASE("a ring tells what it has done while it runs") {
     CHECK((before.handled == 0 && before.waiting == 192 && before.deepest == 160 && ring.depth(2) == 32));
     std::this_thread::sleep_for(20ms);
     ring.resume();
-    CHECK(eventually([&] { return ring.statistics().latency.samples == 12; }));
+    CHECK(eventually([&] { return ring.statistics().handled == 192 && ring.statistics().latency.samples == 12; }));
     const weft::ring_statistics after = ring.statistics();
-    CHECK((after.handled == 192 && after.waiting == 0));
+    CHECK(after.waiting == 0);
     CHECK(after.latency.median >= 0.93 * 20ms);
     CHECK(after.latency.p999 <= 1.07 * (std::chrono::steady_clock::now() - start));
   });
