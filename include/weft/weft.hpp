@@ -1,5 +1,5 @@
-// Pipelines, kernels, rings, buffers, queues, graphs and the CPU. For other devices, also include <weft/opencl.hpp> or
-// <weft/cuda.hpp> in any one source file.
+// Pipelines, kernels, rings, buffers, queues, graphs and the CPU. For other devices, also include <weft/cuda.hpp>,
+// <weft/opencl.hpp> or <weft/vulkan.hpp> in any one source file.
 #pragma once
 
 #include <weft/graph/graph.hpp>
