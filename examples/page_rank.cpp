@@ -82,7 +82,7 @@ std::vector<std::int64_t> ranks_by_messages(const random_web& web) {
   // With room for all that a page can ever get, no cycle of links can fill up.
   const auto busiest = static_cast<std::size_t>(std::ranges::max(web.all, {}, &page::inbound).inbound);
   weft::buffer<tally> tallies(std::size_t{pages} * (steps + 1));
-  auto ring = ranker.launch({.actors = pages, .capacity = (busiest + 1) * steps, .sends = most_links + 1}, web.all,
+  auto ring = ranker.launch({.actors = pages, .capacity = (busiest + 1) * steps, .most_sends = most_links + 1}, web.all,
                             web.links, weft::matrix(tallies, pages, steps + 1));
   std::cout << ring.explain();
   for (int each = 0; each < pages; ++each) ring.send(each, {0, unit});

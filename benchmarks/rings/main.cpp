@@ -58,7 +58,7 @@ class adders {
         ring_(kernel.on(weft::device(device)).launch({.actors = actors, .capacity = capacity, .mode = mode}, totals_)) {
   }
 
-  [[nodiscard]] bool is_persistent() const { return ring_.mode() == weft::ring_mode::persistent; }
+  [[nodiscard]] bool is_persistent() const { return ring_.options().mode == weft::ring_mode::persistent; }
 
   /// Gives the actors batches in turn, and waits until they have handled them.
   void stream(int batches) {

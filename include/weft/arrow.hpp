@@ -49,6 +49,7 @@ namespace weft {
 /// copy of it, child, column or pipeline over one is left.
 class arrow_array {
  public:
+  /// The number of rows.
   [[nodiscard]] std::size_t size() const { return slice_.size(); }
 
   /// A field of a struct array, or a column of a record batch. Throws unless there is exactly one such.

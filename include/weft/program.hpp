@@ -17,17 +17,17 @@ namespace weft {
 /// An argument of a hand-written kernel: room for `size` elements in each group. In OpenCL C it stands for a `local`
 /// pointer. In CUDA it follows the other arguments, and sizes the `extern __shared__` array.
 template <detail::storable T>
-struct local_memory {
-  explicit local_memory(detail::count auto elements)
-      : size(detail::checked_extent("the size of local memory", elements, 0)) {}
+struct shared_memory {
+  explicit shared_memory(detail::count auto elements)
+      : size(detail::checked_extent("the size of shared memory", elements, 0)) {}
 
   std::uint32_t size;
 };
 
 namespace detail {
 struct source_argument {
-  given_argument given;                 ///< for local memory, its size
-  const element_type* local = nullptr;  ///< the element of local memory
+  given_argument given;                 ///< for shared memory, its size
+  const element_type* local = nullptr;  ///< the element of shared memory
 };
 
 template <simt::argument Given>
@@ -36,7 +36,7 @@ source_argument to_source_argument(Given&& given) {
 }
 
 template <class T>
-source_argument to_source_argument(const local_memory<T>& room) {
+source_argument to_source_argument(const shared_memory<T>& room) {
   return {simt::argument_traits<std::uint32_t>::of(room.size), &described<T>::type};
 }
 
@@ -137,7 +137,7 @@ class program {
 
  private:
   program(device target, std::string_view text, bool is_saved) {
-    detail::driver_of(target, "a program");
+    detail::driver_of(target, "a program", "OpenCL or CUDA");
     built_ = detail::program_maker.load()(target, text, is_saved);
   }
 

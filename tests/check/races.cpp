@@ -15,7 +15,7 @@ void check_race(const weft::validation_report& report, std::initializer_list<con
 
 void check_sound(const weft::validation_report& report) {
   INFO(report);
-  CHECK(report.issues.size() == report.count(issue_kind::unchecked));
+  CHECK(report.issues.size() == report.count(issue_kind::not_compared));
   CHECK(report.devices.size() == (is_run_on("cpu") ? 0 : 1));
 }
 }  // namespace

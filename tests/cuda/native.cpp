@@ -47,7 +47,7 @@ TEST_CASE("a buffer lends its CUDA pointer, and a device its stream") {
   CHECK(values_of(values) == std::vector{7, 2, 0, 4});
   CHECK(weft::cuda::read(device, weft::buffer<int>()).data == nullptr);
   CHECK_REFUSED(weft::cuda::read(weft::device("cpu"), values), "CUDA", "cpu");
-  CHECK_REFUSED(weft::cuda::stream_of(weft::device("cpu+cuda")), "one OpenCL or CUDA device");
+  CHECK_REFUSED(weft::cuda::stream_of(weft::device("cpu+cuda")), "one CUDA device");
   CHECK_REFUSED(weft::cuda::device_on(cudaStreamPerThread), "each thread");
 }
 

@@ -200,5 +200,5 @@ TEST_CASE("the CPU's loop gives the interpreter's bits for the other functions, 
       hard_columns<float>(), weft::fast_math);
   check_loop<double, double>(
       [](auto x, auto y) { return std::tuple{remainder(x, y), ldexp(x, ilogb(y)), nearbyint(x), signbit(y)}; },
-      hard_columns<double>(), weft::options<false, false>{});
+      hard_columns<double>(), weft::detail::options<false, false>{});
 }

@@ -46,7 +46,8 @@ void check_same_bits(std::size_t rows) {
       results.values.push_back(weft::detail::check::call_routine(math_functions[k], scalar_of<T>,
                                                                  to_bits(inputs.x[k][row]), to_bits(inputs.y[row]), 0));
   }
-  on_each_level([&] { CHECK(differences(inputs.computed(weft::options<false, false>{}), wanted, shown) == ""); });
+  on_each_level(
+      [&] { CHECK(differences(inputs.computed(weft::detail::options<false, false>{}), wanted, shown) == ""); });
 }
 }  // namespace
 

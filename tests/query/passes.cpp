@@ -29,7 +29,7 @@ TEST_CASE("a plan runs all its passes again, on the data as it is") {
   CHECK(plan.run() == 4);
   const weft::validation_report report = weft::validate(plan, {.devices = std::vector{weft::default_device()}});
   CHECK(report.devices.size() == 1);
-  CHECK((report.issues.size() == 1 && report.issues[0].kind == weft::issue_kind::unchecked));
+  CHECK((report.issues.size() == 1 && report.issues[0].kind == weft::issue_kind::not_compared));
 }
 
 TEST_CASE("explain lists each pass with its bytes, and source has their kernels" * cpu_only()) {

@@ -74,7 +74,7 @@ constexpr auto repeater =
 }  // namespace
 
 TEST_CASE("unchecked keeps the limit on sends") {
-  auto ring = repeater.with(weft::unchecked).launch({.sends = 3});
+  auto ring = repeater.with(weft::unchecked).launch({.most_sends = 3});
   ring.send(0, std::vector{3, 4});
   CHECK_REFUSED(ring.stop(), "more than 3 sends", "repeater");
   CHECK(ring.statistics().replies == 3);

@@ -12,25 +12,25 @@ using namespace ring_tests;
 TEST_CASE("a ring says which mode it has, and one that the device lacks is an error") {
   in_each_mode([](weft::ring_mode mode) {
     const auto ring = launch_relays({.actors = 3, .mode = mode});
-    CHECK(ring.mode() == mode);
+    CHECK(ring.options().mode == mode);
     CHECK(tests::says(ring.explain(),
                       mode == weft::ring_mode::persistent ? "persistent, as asked" : "event-driven, as asked"));
     CHECK(tests::says(ring.explain(), weft::default_device().name()));
-    CHECK((ring.options().sends == 256 && ring.options().reply_capacity == 1024));
+    CHECK((ring.options().most_sends == 256 && ring.options().reply_capacity == 1024));
   });
   if (tests::is_run_on("cpu")) return;
 
   // Rings take the device's seats until only one compute unit is left.
   std::vector<weft::ring<token, int>> rings;
   do rings.push_back(launch_relays({}));
-  while (rings.back().mode() == weft::ring_mode::persistent);
+  while (rings.back().options().mode == weft::ring_mode::persistent);
   const bool is_able = weft::default_device().capabilities().persistent_rings;
   const std::string reason = is_able ? "compute unit" : "cannot talk to the host";
   CHECK(rings.size() <= weft::detail::device_access::accelerator_of(weft::default_device())->facts().compute_units);
   CHECK(tests::says(rings.back().explain(), reason));
   CHECK_REFUSED(launch_relays({.mode = weft::ring_mode::persistent}), "relay cannot be persistent", reason);
   rings.front().stop();
-  CHECK((launch_relays({}).mode() == weft::ring_mode::persistent) == (rings.size() > 1));
+  CHECK((launch_relays({}).options().mode == weft::ring_mode::persistent) == (rings.size() > 1));
 }
 
 TEST_CASE("the automatic device runs a ring on the CPU") {
@@ -44,7 +44,7 @@ TEST_CASE("bad options, actors and handles are refused") {
   CHECK_REFUSED(launch_relays({.capacity = 0}), "`capacity`", "is 0");
   CHECK_REFUSED(launch_relays({.reply_capacity = SIZE_MAX}), "`reply_capacity`", "1073741824");
   CHECK_REFUSED(launch_relays({.workers = -1}), "`workers`", "is -1");
-  CHECK_REFUSED(launch_relays({.sends = INT32_MAX}), "`sends`");
+  CHECK_REFUSED(launch_relays({.most_sends = INT32_MAX}), "`most_sends`");
   CHECK_REFUSED(launch_relays({.actors = INT32_MAX, .capacity = 1 << 30}), "out of memory");
 
   auto ring = launch_relays({.actors = 3});
@@ -199,14 +199,14 @@ TEST_CASE("a fault stops the ring, and the replies before it are kept") {
     CHECK(ring.statistics().handled == 9);
 
     const auto outcome = [&](token given, int sends = 0) {
-      auto relays = launch_relays({.actors = 2, .mode = mode, .sends = sends}, false);
+      auto relays = launch_relays({.actors = 2, .mode = mode, .most_sends = sends}, false);
       relays.send(1, given);
       return relays.receive(ample);
     };
     CHECK_REFUSED(outcome({0, 0, 0}), "division by zero", "actor 1 of the ring relay");
     CHECK_REFUSED(outcome({1, 1, 1}), "actor 1 of relay sent a message", "no actor 2");
     CHECK_REFUSED(outcome({1, INT32_MAX, 1}), "no actor 2147483647");
-    CHECK_REFUSED(outcome({1, 0, 257}), "more than 256 sends", "`sends`");
+    CHECK_REFUSED(outcome({1, 0, 257}), "more than 256 sends", "`most_sends`");
     CHECK(outcome({1, 0, 257}, 257).value() == 0);
   });
 }

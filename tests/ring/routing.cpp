@@ -68,8 +68,8 @@ TEST_CASE("actors send to those of another ring") {
     weft::buffer<account> accounts(6);
     clerks last = launch_clerks({.actors = 3, .capacity = 4}, accounts, true);
     auto first = launch_forwarders(
-        {.actors = 2, .mode = last.mode() == mode ? weft::ring_mode::automatic : weft::ring_mode::event_driven}, last,
-        {});
+        {.actors = 2, .mode = last.options().mode == mode ? weft::ring_mode::automatic : weft::ring_mode::event_driven},
+        last, {});
     first.send(0, numbers(2, 1, count)), first.send(1, numbers(1, 1, count));
     first.stop();  // though nobody receives from the last
     last.stop();
@@ -95,22 +95,22 @@ TEST_CASE("a topic gives each message to every subscriber") {
     weft::buffer<account> near(3), far(1);
     clerks one = launch_clerks({.actors = 3, .capacity = 3, .mode = mode}, near, false);
     clerks other = launch_clerks({.capacity = 50}, far, false);
-    one.subscribe(news, 0), one.subscribe(news, 2), one.subscribe(news, 2), other.subscribe(news, 0);
+    one.subscribe(0, news), one.subscribe(2, news), one.subscribe(2, news), other.subscribe(0, news);
     auto source = launch_forwarders({}, one, news);
     source.send(0, numbers(-1, 1, count));
     source.stop();
-    one.unsubscribe(news, 0);
+    one.unsubscribe(0, news);
     CHECK(news.publish(numbers(0, count + 1, count + 10)));
     other.stop();
     CHECK(news.publish({0, count + 11}));
     one.stop();
     CHECK((near.read()[0].count == count && near.read()[1].count == 0 && near.read()[2].count == count + 11));
     CHECK((far.read()[0].count == count + 10 && near.read()[2].out_of_order + far.read()[0].out_of_order == 0));
-    CHECK_REFUSED(one.subscribe(news, 1), "has stopped");
+    CHECK_REFUSED(one.subscribe(1, news), "has stopped");
 
     one = launch_clerks({.capacity = 1, .policy = weft::when_full::reject, .mode = mode}, far, false);
-    CHECK_REFUSED(one.subscribe(news, 1), "no actor 1");
-    one.subscribe(news, 0), one.pause();
+    CHECK_REFUSED(one.subscribe(1, news), "no actor 1");
+    one.subscribe(0, news), one.pause();
     CHECK(news.publish({0, 1}));
     CHECK_FALSE(news.publish({0, 2}));
   });
@@ -124,7 +124,7 @@ TEST_CASE("what a stopping ring leaves with another causes no deadlock there") {
     // Each message goes twice round this one, and then to the last.
     auto middle = launch_forwarders({.capacity = 4, .mode = mode}, last, onwards),
          first = launch_forwarders({}, last, onwards);
-    middle.subscribe(onwards, 0), middle.pause();
+    middle.subscribe(0, onwards), middle.pause();
     first.send(0, numbers(-3, 1, 10));
     first.stop();
     CHECK(middle.depth(0) == 10);
@@ -140,7 +140,7 @@ TEST_CASE("a cycle through two rings is an error") {
     const weft::topic<numbered> there, back;
     auto a = launch_forwarders({.capacity = 2, .mode = mode}, unused, there),
          b = launch_forwarders({.capacity = 2}, unused, back);
-    b.subscribe(there, 0), a.subscribe(back, 0);
+    b.subscribe(0, there), a.subscribe(0, back);
     // These go round for ever. Either ring may find the cycle, and the other then passes over it.
     const auto is_deadlock = [](weft::ring<numbered>& ring) {
       return tests::unless_refused([&] { ring.send(0, {INT32_MIN, 1}); },

@@ -59,7 +59,7 @@ TEST_CASE("a program lists its kernels in order of name" * tests::programs_only(
 }
 
 TEST_CASE("a program needs one device with a driver") {
-  CHECK_REFUSED(weft::program(weft::device("cpu"), "kernel void f() {}"), "one OpenCL or CUDA device", "cpu");
+  CHECK_REFUSED(weft::program(weft::device("cpu"), "kernel void f() {}"), "one OpenCL or CUDA device, and cpu is not");
   CHECK_REFUSED(weft::program::load(weft::device("auto"), ""), "one OpenCL or CUDA device", "auto");
   if (tests::is_run_on("cpu")) return;
   const weft::device both = weft::device_set({weft::device("cpu"), weft::default_device()});
@@ -106,13 +106,13 @@ TEST_CASE("a hand-written kernel takes buffers, slices and host ranges" * tests:
   CHECK(answer[0] == 1);
 }
 
-TEST_CASE("a hand-written kernel takes records and local memory" * tests::programs_only()) {
+TEST_CASE("a hand-written kernel takes records and shared memory" * tests::programs_only()) {
   weft::buffer<item> items(2);
   kernel("weigh")(grid(2), items, item{-3, 0.5F, {7, 100}}, 200);
   CHECK(items.read()[1].weight == 247);
 
   weft::buffer<int> values{0, 1, 2, 3, 4, 5};
-  kernel("mirror")(grid(6).group(3), values, weft::local_memory<int>(3));
+  kernel("mirror")(grid(6).group(3), values, weft::shared_memory<int>(3));
   CHECK(values_of(values) == std::vector{2, 1, 0, 5, 4, 3});
 }
 
@@ -130,7 +130,7 @@ TEST_CASE("wrong arguments are an error that names the kernel, and changes nothi
   CHECK_REFUSED(scale(four, x, x, x), "argument 3", "scale(", "a range");
   CHECK_REFUSED(scale(four, x, x, couple{}), "argument 3", "scale(", "8 bytes and not 4");
   CHECK_REFUSED(scale(four, x, x, 16'777'217), "argument 3", "scale(", "does not fit float");
-  CHECK_REFUSED(scale(four, x, weft::local_memory<float>(4), 1), "argument 2", "scale(", "local memory");
+  CHECK_REFUSED(scale(four, x, weft::shared_memory<float>(4), 1), "argument 2", "scale(", "shared memory");
   CHECK_REFUSED(scale(grid(3), x.slice(0, 3), x.slice(1, 3), 1), "scale(", "overlaps");
   CHECK_REFUSED(scale(four.group(3), x, x, 1), "scale", "not a multiple");
   CHECK_REFUSED(scale(grid(4096).group(4096), x, x, 1), "scale", "threads in a group");
@@ -139,8 +139,8 @@ TEST_CASE("wrong arguments are an error that names the kernel, and changes nothi
   CHECK_REFUSED(weigh(four, items, item{}, 256), "argument 3", "weigh(", "does not fit");
   CHECK_REFUSED(weigh(four, items, item{}, 1.0F), "argument 3", "weigh(", "float");
   CHECK_REFUSED(mirror(four, numbers, 4), "mirror(");
-  CHECK_REFUSED(mirror(four, numbers, weft::local_memory<int>(1 << 30)), "mirror", "shared memory");
-  CHECK_REFUSED(weft::local_memory<int>(-1), "not -1");
+  CHECK_REFUSED(mirror(four, numbers, weft::shared_memory<int>(1 << 30)), "mirror", "shared memory");
+  CHECK_REFUSED(weft::shared_memory<int>(-1), "not -1");
   CHECK(values_of(x) == std::vector<float>{1, 2, 3, 4});
   CHECK(values_of(numbers) == std::vector{5, 6, 7, 8});
 }

@@ -63,7 +63,7 @@ weft::ring<numbered> launch_forwarders(const weft::ring_options& options, const 
 void in_each_mode(const std::function<void(weft::ring_mode)>& body) {
   // The stand-in runs a resident kernel to its end whenever it is asked about it.
   if (tests::is_simulated()) weft::detail::rings::forced_polls = 300;
-  static const bool has_persistent = launch_relays({}).mode() == weft::ring_mode::persistent;
+  static const bool has_persistent = launch_relays({}).options().mode == weft::ring_mode::persistent;
   for (const auto mode : {weft::ring_mode::persistent, weft::ring_mode::event_driven}) {
     INFO(std::string(mode == weft::ring_mode::persistent ? "persistent" : "event-driven"));
     if (has_persistent || mode == weft::ring_mode::event_driven) body(mode);

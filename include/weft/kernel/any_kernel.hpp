@@ -34,6 +34,7 @@ class any_kernel {
   /// For a kernel that is known to have these parameters.
   constexpr any_kernel(detail::kernel_access /*key*/, listed_kernel kernel) : held_(kernel) {}
 
+  /// Whether it holds a kernel.
   constexpr explicit operator bool() const { return detail::kernel_access::is_set(held_); }
   constexpr operator listed_kernel() const { return held_; }  // NOLINT(google-explicit-constructor)
 

@@ -13,8 +13,9 @@ class external;
 /// call it with `t.call(function, arguments...)`.
 template <class Result, element... Arguments>
   requires(element<Result> || std::is_void_v<Result>) && (sizeof...(Arguments) <= detail::ir::most_call_arguments)
-class external<Result(Arguments...)> : public detail::ir::external_function {
+class external<Result(Arguments...)> : detail::ir::external_function {
  public:
+  /// What it is made from.
   struct definition {
     /// What the sources call it.
     std::string_view name;
@@ -35,6 +36,8 @@ class external<Result(Arguments...)> : public detail::ir::external_function {
   }
 
  private:
+  friend class thread;
+
   static detail::bits call_on_cpu(const external_function& self, [[maybe_unused]] const detail::bits* arguments) {
     return [&]<std::size_t... Is>(std::index_sequence<Is...>) -> detail::bits {
       const auto function = static_cast<const external&>(self).cpu_;

@@ -153,7 +153,7 @@ namespace weft::inline WEFT_BUILD {
 /// mutable global. Call the result with a `grid` and the arguments; the call waits, and throws `weft::error`.
 /// Options that are given here always hold, and spare the compiler the version without them.
 template <detail::simt::name_text Name, class Body, bool FastMath = false, bool Unchecked = false>
-[[nodiscard]] constexpr auto kernel(Body /*body*/, options<FastMath, Unchecked> /*always*/ = {}) {
-  return detail::simt::defined_kernel<Name, Body, options<FastMath, Unchecked>>();
+[[nodiscard]] constexpr auto kernel(Body /*body*/, detail::options<FastMath, Unchecked> /*always*/ = {}) {
+  return detail::simt::defined_kernel<Name, Body, detail::options<FastMath, Unchecked>>();
 }
 }  // namespace weft::inline WEFT_BUILD

@@ -19,6 +19,7 @@ struct kernel_access;
 /// loaded.
 class listed_kernel {
  public:
+  /// As it was given to `weft::kernel`.
   [[nodiscard]] std::string_view name() const { return program().source.name; }
 
   /// Such as `scale(in<float>, out<float>, arg<float>)`.

@@ -46,6 +46,7 @@ class matrix {
   matrix(Elements&& elements, Rows rows, Columns columns)
       : matrix(std::forward<Elements>(elements), rows, columns, columns) {}
 
+  /// These three are in elements, as they were given.
   [[nodiscard]] std::size_t rows() const { return view_.rows; }
   [[nodiscard]] std::size_t columns() const { return view_.columns; }
   [[nodiscard]] std::size_t stride() const { return view_.stride; }

@@ -32,13 +32,13 @@ namespace weft {
 /// control flow. kernel/control.hpp has those members.
 class thread : public detail::simt::control {
  public:
-  detail::simt::coordinates global_id;  ///< in the grid
-  detail::simt::coordinates local_id;   ///< in its group
-  detail::simt::coordinates group_id;
-  detail::simt::coordinates group_size;
-  detail::simt::coordinates grid_size;  ///< in threads
-  detail::simt::sub_group_of sub_group;
-  detail::simt::group_of group;
+  detail::simt::coordinates global_id;   ///< in the grid
+  detail::simt::coordinates local_id;    ///< in its group
+  detail::simt::coordinates group_id;    ///< of its group, among the groups
+  detail::simt::coordinates group_size;  ///< in threads
+  detail::simt::coordinates grid_size;   ///< in threads
+  detail::simt::sub_group_of sub_group;  ///< the collectives of its 32 threads
+  detail::simt::group_of group;          ///< the collectives of its group
 
   /// Made by `weft::kernel`.
   constexpr explicit thread(detail::simt::recording& state)

@@ -31,7 +31,7 @@ class matcher {
     const std::size_t count = given.size() - (sizes_shared ? 1 : 0);
     if (count != kernel.parameters.size())
       fail("the kernel ", signature_of(kernel), " takes ", kernel.parameters.size(), " arguments, not ", count,
-           sizes_shared ? ", before its local memory" : "");
+           sizes_shared ? ", before its shared memory" : "");
     unsigned slot = 0;
     for (std::size_t i = 0; i < given.size(); ++i) {
       ir::parameter each = match(i, i < count ? kernel.parameters[i] : source_parameter{source_parameter::shared});
@@ -57,7 +57,7 @@ class matcher {
   [[noreturn]] void refuse(std::size_t i, const Parts&... parts) const {
     const auto& [given, local] = given_[i];
     fail("argument ", i + 1, " of the kernel ", signature_of(kernel_), " cannot be ",
-         local != nullptr        ? "local memory"
+         local != nullptr        ? "shared memory"
          : given.dimensions == 0 ? "a value"
          : given.dimensions == 2 ? "a matrix"
          : given.is_writable     ? "a range"
@@ -80,7 +80,7 @@ class matcher {
     const auto& [given, local] = given_[i];
     if (wanted.what == source_parameter::other) refuse(i, "; weft has no argument of that kind");
     if ((local != nullptr) != (wanted.what == source_parameter::shared))
-      refuse(i, local == nullptr ? "; give it a weft::local_memory" : "");
+      refuse(i, local == nullptr ? "; give it a weft::shared_memory" : "");
     if (local != nullptr) return check_type(i, wanted, *local, true), ir::parameter{ir::role::shared, local};
     if (given.dimensions == 2) refuse(i, "; give its elements and its sizes");
     if (given.dimensions == 1) {

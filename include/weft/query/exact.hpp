@@ -101,6 +101,7 @@ namespace weft {
 /// Makes a pipeline's `sum` correctly rounded, so that it has the same bits on every device.
 inline constexpr detail::exact_tag exact;
 
+/// Explains that an exact sum is only a terminal.
 template <class Selector = detail::only_column>
 constexpr auto sum(detail::exact_tag /*exact*/, Selector selector = {}) {
   static_assert(detail::never<Selector>, "An exact sum is a terminal, not an aggregate; write rows.sum(weft::exact).");

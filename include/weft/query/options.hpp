@@ -1,7 +1,8 @@
 #pragma once
 
 namespace weft {
-/// A set of the options that `with` takes. They combine with `|`.
+namespace detail {
+/// A set of the options that `with` takes.
 template <bool FastMath, bool Unchecked>
 struct options {
   static constexpr bool fast_math = FastMath;
@@ -13,10 +14,12 @@ struct options {
     return {};
   }
 };
+}  // namespace detail
 
 /// Lets a multiply and an add fuse, and uses faster math functions. Results may then differ between devices.
-inline constexpr options<true, false> fast_math;
+inline constexpr detail::options<true, false> fast_math;
 
 /// Drops the checks for a zero divisor and a bad index. Such a row then has an unspecified value.
-inline constexpr options<false, true> unchecked;
+/// Options combine with `|`.
+inline constexpr detail::options<false, true> unchecked;
 }  // namespace weft

@@ -39,7 +39,7 @@ namespace weft::inline WEFT_BUILD {
 /// Rows that have not been computed yet. It is a value: a stage gives a new pipeline, and a terminal can run it any
 /// number of times. Each lambda takes one `auto` parameter for each column. A terminal makes its passes, waits,
 /// and throws `weft::error` for a fault, a bad output or a device that fails.
-template <class Recipe, class Options = options<false, false>>
+template <class Recipe, class Options = detail::options<false, false>>
 class [[nodiscard]] pipeline {
   using columns = typename Recipe::columns;
   using compact = detail::compacted_recipe<Recipe>;
@@ -50,7 +50,7 @@ class [[nodiscard]] pipeline {
 
   /// An option holds for two pipelines together only if both have it.
   template <class Other>
-  using shared = options<Options::fast_math && Other::fast_math, Options::unchecked && Other::unchecked>;
+  using shared = detail::options<Options::fast_math && Other::fast_math, Options::unchecked && Other::unchecked>;
 
  public:
   /// Made by `from`, `iota` and `repeat`.
@@ -131,6 +131,7 @@ class [[nodiscard]] pipeline {
   [[nodiscard]] auto order_by(Key key = {}) const {
     return with_rows(detail::ordered<detail::direction::ascending>(query_, key));
   }
+  /// The same from the greatest key down. NaN is still last.
   template <class Key = detail::whole_row>
   [[nodiscard]] auto order_by_descending(Key key = {}) const {
     return with_rows(detail::ordered<detail::direction::descending>(query_, key));
@@ -214,7 +215,7 @@ class [[nodiscard]] pipeline {
 
   /// Applies `fast_math` or `unchecked` to the whole pipeline.
   template <bool FastMath, bool Unchecked>
-  [[nodiscard]] auto with(options<FastMath, Unchecked> more) const {
+  [[nodiscard]] auto with(detail::options<FastMath, Unchecked> more) const {
     return pipeline<Recipe, decltype(Options{} | more)>(query_);
   }
 

@@ -97,6 +97,7 @@ class queue {
   /// Waits, and throws nothing.
   ~queue() { detail::scheduler::instance().abandon(tasks_); }
 
+  /// Where plans run that name no device.
   [[nodiscard]] weft::device device() const { return device_; }
 
   /// Returns at once: an `event` for a kernel, and a `value_event` for a pipeline.

@@ -19,7 +19,7 @@ class life {
         bound_(std::move(arguments)) {
     bound_.what = &what.turn;
     bound_.arrays.resize(what.turn.source.parameters.size(), borrowed_array(nullptr, 0, 1));
-    bound_.scalars.insert(bound_.scalars.end(), {0, to_bits(hub_->actors), to_bits(setting_.options.sends)});
+    bound_.scalars.insert(bound_.scalars.end(), {0, to_bits(hub_->actors), to_bits(setting_.options.most_sends)});
     for (district& area : hub_->districts)
       workers_.push_back(std::make_unique<worker>(*hub_, area, setting_, what, bound_, *hub_, area, outlets_,
                                                   setting_.engine_for(area), setting_.limits));

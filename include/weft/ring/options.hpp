@@ -31,7 +31,7 @@ struct ring_options {
   int workers = 0;                 ///< The threads or resident groups of a persistent ring. With 0 weft chooses.
   /// The most messages that the body may send for one. With 0 it is the number of its sends, or 256 if one is in a
   /// loop.
-  int sends = 0;
+  int most_sends = 0;
 };
 
 /// From a message's entry into an inbox until it has been handled, to within 7%. One message in 16 is timed.

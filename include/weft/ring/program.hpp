@@ -24,6 +24,6 @@ WEFT_COLD inline std::string describe_fault(const ring_program& what, const laun
   const std::string place = concat(", in actor ", actor, " of the ring ", what.turn.source.name);
   const ir::cause why = ir::cause::of(fault.cause);
   if (why.what != ir::cause::element || why.detail != what.board_position()) return describe_cause(work, fault) + place;
-  return concat("one message caused more than ", fault.index, " sends", place, "; raise the option `sends`");
+  return concat("one message caused more than ", fault.index, " sends", place, "; raise the option `most_sends`");
 }
 }  // namespace weft::detail::rings

@@ -68,8 +68,9 @@ class ring {
   }
 
   /// Has an actor get all that is published from now on, once however often this is called. Throws as `send` does.
-  void subscribe(const topic<Message>& source, std::integral auto actor) { set_subscription(source, actor, true); }
-  void unsubscribe(const topic<Message>& source, std::integral auto actor) { set_subscription(source, actor, false); }
+  void subscribe(std::integral auto actor, const topic<Message>& source) { set_subscription(source, actor, true); }
+  /// Undoes that. What is in the inbox stays there.
+  void unsubscribe(std::integral auto actor, const topic<Message>& source) { set_subscription(source, actor, false); }
 
   /// Returns when no actor is handling a message. The ring's arrays can then be read and written, and its inboxes still
   /// fill.
@@ -82,6 +83,7 @@ class ring {
   /// handled. Replies that would wait for room are kept for `receive`.
   void stop() { own().stop(); }
 
+  /// Its counts so far, and its queues now.
   [[nodiscard]] ring_statistics statistics() const { return own().statistics(); }
 
   /// The messages that wait in an actor's inbox. Throws if there is no such actor.
@@ -91,9 +93,6 @@ class ring {
 
   /// Those of the launch, with weft's choices filled in.
   [[nodiscard]] const ring_options& options() const { return own().settled().options; }
-
-  /// Persistent or event-driven.
-  [[nodiscard]] ring_mode mode() const { return options().mode; }
 
   /// Its device and its mode, and why, for people to read.
   [[nodiscard]] std::string explain() const { return own().explain(); }

@@ -148,7 +148,7 @@ namespace weft::inline WEFT_BUILD {
 /// A ring kernel: `body` says what an actor does with one message. Like a kernel's it runs once, during compilation.
 /// The result's `launch` starts the actors, and gives a `ring`.
 template <detail::simt::name_text Name, class Body, bool FastMath = false, bool Unchecked = false>
-[[nodiscard]] constexpr auto ring_kernel(Body /*body*/, options<FastMath, Unchecked> /*always*/ = {}) {
-  return detail::rings::defined_ring_kernel<Name, Body, options<FastMath, Unchecked>>();
+[[nodiscard]] constexpr auto ring_kernel(Body /*body*/, detail::options<FastMath, Unchecked> /*always*/ = {}) {
+  return detail::rings::defined_ring_kernel<Name, Body, detail::options<FastMath, Unchecked>>();
 }
 }  // namespace weft::inline WEFT_BUILD

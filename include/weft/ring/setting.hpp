@@ -13,8 +13,8 @@ class setting {
     accelerator* const named = place.target_accelerator();
     target = named == nullptr || named == &automatic ? nullptr : named->members()[0];
     if (options.reply_capacity == 0) options.reply_capacity = options.capacity;
-    if (given.sends == 0)
-      options.sends = what.body.sends_in_loop ? std::max(usual_sends, what.body.sends) : what.body.sends;
+    if (given.most_sends == 0)
+      options.most_sends = what.body.sends_in_loop ? std::max(usual_sends, what.body.sends) : what.body.sends;
     for (const outlet& each : outlets)
       limits.reserve = std::max(limits.reserve, board::envelope::words + words_for(each.message_bytes));
 
@@ -22,7 +22,7 @@ class setting {
     check("capacity", options.capacity, 1, lock_free_queue::largest_capacity);
     check("reply_capacity", options.reply_capacity, 1, lock_free_queue::largest_capacity);
     check("workers", options.workers, 0, 4096);
-    check("sends", options.sends, 0, board::most_sent_words / limits.reserve);
+    check("most_sends", options.most_sends, 0, board::most_sent_words / limits.reserve);
     check("policy", static_cast<int>(options.policy), 0, static_cast<int>(when_full::drop_newest));
     check("mode", static_cast<int>(options.mode), 0, static_cast<int>(ring_mode::event_driven));
     choose_mode();
@@ -90,7 +90,7 @@ class setting {
   }
 
   void set_limits() {
-    limits.reserve *= what_.body.sends != 0 ? static_cast<std::size_t>(options.sends) : 0;
+    limits.reserve *= what_.body.sends != 0 ? static_cast<std::size_t>(options.most_sends) : 0;
     // Where a message may send many, a round still has room for some hundreds, up to 16 MiB.
     limits.sent_words =
         std::max(std::clamp<std::size_t>(256 * limits.reserve, board::least_sent_words, 1 << 22), limits.reserve);

@@ -31,7 +31,7 @@ using borrowed_buffer = std::conditional_t<std::is_const_v<T>, buffer_slice<T>, 
 /// Throws unless `target` is one device of that back end.
 template <class Driver>
 Driver& native_driver(device target, dialect language) {
-  driver& own = driver_of(target, concat("a handle of ", name_of_language(language), "'s"));
+  driver& own = driver_of(target, concat("a handle of ", name_of_language(language), "'s"), name_of_language(language));
   if (own.facts().language != language)
     fail(target.name(), " has no handles of ", name_of_language(language), "'s: it is ", own.facts().description);
   return static_cast<Driver&>(own);

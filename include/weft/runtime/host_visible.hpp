@@ -10,12 +10,12 @@
 
 namespace weft {
 namespace detail {
-/// Throws unless `target` is one device with a driver. `wanting` says what needs that.
-inline driver& driver_of(device target, std::string_view wanting) {
+/// Throws unless `target` is one device with a driver. `wanting` says what needs that, and `backends` which can serve.
+inline driver& driver_of(device target, std::string_view wanting,
+                         std::string_view backends = "OpenCL, CUDA or Vulkan") {
   accelerator* const chosen = device_access::accelerator_of(target);
   driver* const own = chosen != nullptr ? chosen->own_driver() : nullptr;
-  if (own == nullptr)
-    fail(wanting, " needs one OpenCL or CUDA device, or one Vulkan device, and ", target.name(), " is not that");
+  if (own == nullptr) fail(wanting, " needs one ", backends, " device, and ", target.name(), " is not that");
   return *own;
 }
 

@@ -17,8 +17,6 @@ class [[nodiscard]] plan {
   using bound = std::conditional_t<std::is_void_v<Result>, detail::bound_launch, detail::bound_job>;
 
  public:
-  using result_type = Result;
-
   /// Made by `pipeline.plan(...)` and `kernel.plan(...)`.
   plan(bound work, Result (*runner)(const bound&)) : work_(std::move(work)), runner_(runner) {}
 

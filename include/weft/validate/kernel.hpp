@@ -41,7 +41,7 @@ class kernel_trial : trial {
     for (const device each : devices_) try_on(each, wanted, reference, open);
     for (std::size_t i = 0; i < work_.arrays.size() && !report_.devices.empty(); ++i)
       if (work_.what->uses[i].written && open.argument(i))
-        note(issue_kind::unchecked, severity::note,
+        note(issue_kind::not_compared, severity::note,
              concat("argument ", i + 1,
                     " was not compared, because it may depend on the order of atomics, a clock or an impure function"));
     return finish();

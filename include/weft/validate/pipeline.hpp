@@ -49,7 +49,7 @@ class pipeline_trial : trial {
   /// Makes the passes before the last, on the plan's own device, and gives the last one an output for each store.
   bool prepare() {
     if (work_.stages.prepare != nullptr) {
-      note(issue_kind::unchecked, severity::note,
+      note(issue_kind::not_compared, severity::note,
            "only the last pass is compared; those before it ran on the plan's device");
       given_arrays output(work_.outputs);
       try {

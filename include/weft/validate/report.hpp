@@ -12,6 +12,7 @@
 #include <vector>
 
 namespace weft {
+/// The second argument of `validate`.
 struct validation_options {
   /// Floats agree if they are within either of these. With neither, they must be equal, or within the bound of a sum;
   /// where weft promises no digits, as under `fast_math`, a difference is then only a note.
@@ -25,17 +26,19 @@ struct validation_options {
   bool repeat_effects = false;
 };
 
+/// How grave an issue is. Only an error keeps a report from being `ok`.
 enum class severity : std::uint8_t { error, warning, note };
 
+/// What an issue is about.
 enum class issue_kind : std::uint8_t {
   race,
   unset_read,    ///< of shared memory
   fault,         ///< an index out of bounds, or a zero divisor or step
   endless_loop,  ///< or a wait for a thread that need not run first
   overflow,
-  difference,  ///< between a device and the interpreter
-  refusal,     ///< a device threw instead of running the plan
-  unchecked,   ///< something could not be compared
+  difference,    ///< between a device and the interpreter
+  refusal,       ///< a device threw instead of running the plan
+  not_compared,  ///< something was left out, and why
 };
 
 /// One finding. The message tells of the first case.
@@ -47,6 +50,7 @@ struct issue {
   std::string device = {};  ///< the name of the one that differed or refused
 };
 
+/// What `validate` found.
 struct validation_report {
   std::string subject;                    ///< such as "the kernel scale"
   std::vector<issue> issues = {};         ///< the gravest first
@@ -66,6 +70,7 @@ struct validation_report {
   }
 };
 
+/// The enumerator's name.
 constexpr std::string_view to_string(severity level) {
   return level == severity::error ? "error" : level == severity::warning ? "warning" : "note";
 }
@@ -84,6 +89,7 @@ inline std::string to_string(const validation_report& report) {
   return text + '\n';
 }
 
+/// These two print what `to_string` gives.
 template <class Traits>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const issue& found) {
   return out << to_string(found);

@@ -62,7 +62,7 @@ class trial {
   }
 
   void skip_devices(severity level, std::string_view reason) {
-    if (!devices_.empty()) note(issue_kind::unchecked, level, concat("no device ran it, because ", reason));
+    if (!devices_.empty()) note(issue_kind::not_compared, level, concat("no device ran it, because ", reason));
     devices_.clear();
   }
 

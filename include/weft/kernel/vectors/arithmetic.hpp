@@ -27,6 +27,7 @@ namespace weft::inline WEFT_BUILD {
     requires detail::vectors::some_shaped<A, B> \
   WEFT_COMPONENTWISE(name, __VA_ARGS__)
 
+/// These act on each component, and a number stands for itself in every one.
 WEFT_OF_TWO(operator+, x + y)
 WEFT_OF_TWO(operator-, x - y)
 WEFT_OF_TWO(min, weft::min(x, y))
@@ -42,6 +43,7 @@ WEFT_COMPONENTWISE(operator*, x* y)
 #undef WEFT_OF_TWO
 #undef WEFT_COMPONENTWISE
 
+/// These four act on each component as they do on a number.
 template <detail::vectors::shaped X>
 constexpr auto operator-(const X& all) {
   return detail::vectors::componentwise([](const auto& x) { return -x; }, all);

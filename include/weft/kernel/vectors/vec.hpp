@@ -91,6 +91,7 @@ WEFT_VEC(4, x, y, z, w)
 template <class T, std::size_t Rows, std::size_t Columns = Rows>
 using mat = vec<vec<T, Columns>, Rows>;
 
+/// The usual vectors and square matrices, by the names that shading languages give them.
 using float2 = vec<float, 2>;
 using float3 = vec<float, 3>;
 using float4 = vec<float, 4>;
