@@ -23,7 +23,7 @@ if(TARGET weft::cuda)
 endif()
 include(add_test.cmake)
 
-set(folders core ir expr cpu check patterns codegen runtime query kernel queue graph ring ${weft_backends})
+set(folders core ir expr cpu check patterns codegen runtime query kernel queue graph ring algorithm ${weft_backends})
 list(TRANSFORM folders APPEND /*.cpp)
 file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS ${folders})
 list(FILTER sources EXCLUDE REGEX "^cuda/stand_in/")

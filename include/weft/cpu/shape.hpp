@@ -126,8 +126,8 @@ struct compiled : Table {
   static constexpr auto row_steps = [] {
     const std::vector<bits> open = ir::open_levels(Table::view.first(form.has_loops ? Table::size : 0));
     id_list<Table::size> kept;
-    for (std::size_t i = 0; i < steps<>.size; ++i) {
-      const ir::id step = steps<>.at[i];
+    for (std::size_t i = 0; i < steps<Table::size>.size; ++i) {
+      const ir::id step = steps<Table::size>.at[i];
       const bool is_float_sum = Table::at[step].op == opcode::sum && is_float(Table::at[step].type);
       if (!is_float_sum && (!form.has_loops || open[step] == 0)) kept.add(step);
     }
