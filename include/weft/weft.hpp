@@ -1,7 +1,8 @@
-// Pipelines, kernels, rings, buffers, queues, graphs and the CPU. For other devices, also include <weft/cuda.hpp>,
-// <weft/opencl.hpp> or <weft/vulkan.hpp> in any one source file.
+// Pipelines, kernels, algorithms, rings, buffers, queues, graphs and the CPU. For other devices, also include
+// <weft/cuda.hpp>, <weft/opencl.hpp> or <weft/vulkan.hpp> in any one source file.
 #pragma once
 
+#include <weft/algorithm.hpp>
 #include <weft/graph/graph.hpp>
 #include <weft/kernel/atomic.hpp>
 #include <weft/kernel/device_function.hpp>

@@ -53,6 +53,9 @@ constexpr bool is_kernel() {
   else return written_by<kernel_body<Body>>::is_sound();
 }
 
+/// Where a kernel can run. Only one that is `listed` can be found by its name.
+enum class reach : std::uint8_t { listed, anywhere, cpu, drivers };
+
 inline namespace WEFT_BUILD {
 #ifdef WEFT_DETAIL_EXPORT_ONLY
 /// The program that `weft_export_kernels` builds only prints kernels, and their loops are most of their compile time.
@@ -66,7 +69,7 @@ constexpr auto cpu_entry = &cpu::kernel_backend<Code, Fuses>::run;
 #endif
 
 /// Makes a `kernel_program`: this is where templates end.
-template <name_text Name, class Body, class Options, bool IsListed>
+template <name_text Name, class Body, class Options, reach Reach>
 class program_of {
   using author = kernel_body<Body>;
   using code = typename written_by<author>::template code<Options::unchecked>;
@@ -82,13 +85,16 @@ class program_of {
       uses,
       ir::uses_groups(code::view),
       ir::bytes_of(code::view, opcode::shared),
-      cpu_entry<code, Options::fast_math>,
+      [] {
+        if constexpr (Reach == reach::drivers) return nullptr;
+        else return cpu_entry<code, Options::fast_math>;
+      }(),
       &serial};
-  static inline const enrolment enrolled{program, IsListed};
+  static inline const enrolment enrolled{program, Reach == reach::listed};
 
  public:
   static constexpr const kernel_program* get() {
-    static_cast<void>(&enrolled);  // a member that is never named is never made
+    if constexpr (Reach != reach::cpu) static_cast<void>(&enrolled);  // a member that is never named is never made
     return &program;
   }
 };
@@ -138,7 +144,8 @@ class defined_kernel {
 
  private:
   static constexpr const kernel_program* program() {
-    if constexpr (is_sound) return program_of<Name, Body, Options, IsListed>::get();
+    if constexpr (is_sound)
+      return program_of < Name, Body, Options, IsListed ? reach::listed : reach::anywhere > ::get();
     else return nullptr;
   }
   [[nodiscard]] constexpr holder held() const { return {kernel_access{}, kernel_access::handle_to(program(), place_)}; }

@@ -34,13 +34,8 @@ class listed_kernel {
   /// Binds the arguments without running.
   template <detail::simt::argument... Arguments>
   [[nodiscard]] weft::plan<void> plan(const grid& threads, Arguments&&... arguments) const {
-    return {{detail::simt::bind_arguments(program(), threads, std::forward<Arguments>(arguments)...), place_},
-            [](const detail::bound_launch& bound) {
-              if (!detail::has_parameters(bound.work)) return detail::execute(bound.work, bound.place);
-              detail::launch now = bound.work;
-              detail::read_parameters(now);
-              detail::execute(now, bound.place);
-            }};
+    return detail::plan_of(detail::simt::bind_arguments(program(), threads, std::forward<Arguments>(arguments)...),
+                           place_);
   }
 
   /// The same kernel, to run on `target` or not at all.

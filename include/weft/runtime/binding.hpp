@@ -41,10 +41,13 @@ constexpr bool accepts(const ir::parameter& wanted, const element_type& type, un
   return is_float(wanted.type->number) || !is_float(type.number);
 }
 
+/// Whether a binder looks for arguments that overlap.
+enum class overlaps : bool { allowed, checked };
+
 class binder {
  public:
   binder(const kernel_program& what, const ir::extents& grid, const ir::extents& group,
-         std::span<const given_argument> given)
+         std::span<const given_argument> given, overlaps rule = overlaps::checked)
       : work{&what, grid, group, {}, {}}, kernel_(what.source), given_(given) {
     if (given.size() != kernel_.parameters.size())
       fail("the kernel ", signature_of(kernel_), " takes ", kernel_.parameters.size(), " arguments, not ",
@@ -56,7 +59,7 @@ class binder {
     work.scalars.reserve(kernel_.slots() + 1);
     work.arrays.reserve(given.size());
     for (std::size_t i = 0; i < given.size(); ++i) bind(i);
-    for (std::size_t i = 0; i < given.size(); ++i)
+    for (std::size_t i = 0; i < given.size() && rule == overlaps::checked; ++i)
       for (std::size_t j = 0; j < i; ++j) check_overlap(j, i);
   }
 

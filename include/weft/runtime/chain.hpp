@@ -34,8 +34,7 @@ inline bool can_chain(const launch& work, const device_facts& facts) {
   const ir::table_view code = work.what->source.code;
   // PoCL 3.1 is not to be trusted with a return before a barrier.
   const auto is_risky = [&](const ir::instruction& each) { return ir::is_collective(each.op); };
-  return !work.what->is_hand_written && !work.is_empty() &&
-         std::all_of(work.arrays.begin(), work.arrays.end(), stays) &&
+  return work.what->has_table() && !work.is_empty() && std::all_of(work.arrays.begin(), work.arrays.end(), stays) &&
          !(facts.is_processor && work.what->grouped && std::any_of(code.begin(), code.end(), is_risky));
 }
 }  // namespace weft::detail

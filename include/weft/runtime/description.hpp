@@ -6,6 +6,7 @@
 #include <weft/runtime/bound_job.hpp>
 #include <weft/runtime/cost_model.hpp>
 #include <weft/runtime/footprint.hpp>
+#include <weft/runtime/steps.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -121,20 +122,21 @@ inline work described(const job& given) {
   return what;
 }
 
-inline work described(const launch& given) {
+inline void add_launch(work& what, const launch& given) {
   const ir::written_kernel& kernel = given.what->source;
-  work what;
-  what.threads = std::max(1.0, double{1} * given.grid[0] * given.grid[1] * given.grid[2]);
-  what.is_kernel = true;
-  what.needs.double_precision = kernel.uses_double();
-  what.group = given.group;
+  const double threads = std::max(1.0, double{1} * given.grid[0] * given.grid[1] * given.grid[2]);
+  const uint128 group = uint128{given.group[0]} * given.group[1] * given.group[2];
+  ++what.launches;
+  what.threads = std::max(what.threads, threads);
+  what.needs.double_precision |= kernel.uses_double();
+  for (std::size_t d = 0; d < 3; ++d) what.group[d] = std::max(what.group[d], given.group[d]);
   what.needs.largest_group =
-      static_cast<unsigned>(std::min<uint128>(uint128{given.group[0]} * given.group[1] * given.group[2], UINT32_MAX));
-  what.fixed_shared_bytes = given.what->shared_bytes;
-  what.needs.shared_bytes = given.what->shared_bytes + given.sized_shared_bytes;
+      std::max(what.needs.largest_group, static_cast<unsigned>(std::min<uint128>(group, UINT32_MAX)));
+  what.fixed_shared_bytes = std::max(what.fixed_shared_bytes, given.what->shared_bytes);
+  what.needs.shared_bytes = std::max(what.needs.shared_bytes, given.what->shared_bytes + given.sized_shared_bytes);
 
   constexpr std::size_t most_depth = 16;  // deeper blocks count as the last of these
-  double times[most_depth + 1] = {what.threads}, accessed = 0;
+  double times[most_depth + 1] = {threads}, accessed = 0, held = 0;
   std::size_t depth = 0;
   for (const ir::instruction& each : kernel.code) {
     const double now = times[std::min(depth, most_depth)];
@@ -152,9 +154,14 @@ inline work described(const launch& given) {
           !kernel.attachments[each.immediate].function->source(language).empty();
   }
   for (std::size_t i = 0; i < given.arrays.size(); ++i)
-    what.bytes +=
-        static_cast<double>(given.arrays[i].bytes()) * (given.what->uses[i].read + given.what->uses[i].written);
-  what.bytes = std::min(what.bytes, accessed);
+    held += static_cast<double>(given.arrays[i].bytes()) * (given.what->uses[i].read + given.what->uses[i].written);
+  what.bytes += std::min(held, accessed);
+}
+
+inline work described(const launch& given) {
+  work what{.launches = 0, .is_kernel = true};
+  if (given.what->steps == nullptr) add_launch(what, given);  // with no allocation
+  else rehearse(given, [&](const launch& step) { add_launch(what, step); });
   return what;
 }
 

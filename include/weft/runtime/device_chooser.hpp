@@ -25,13 +25,9 @@ class WEFT_SHARED device_chooser final : public chooser {
 
   [[nodiscard]] accelerator* choose(const launch& work, const question& asked) const override {
     return choose_or_split(work, asked, [&](accelerator& device) {
-      // Only a kernel that is built tells how large its groups may be, and a launch of no threads checks that.
-      const bits shape[] = {work.group[0], work.group[1], work.group[2], work.sized_shared_bytes};
-      try_out(device, hash_of(work.what->source.code, shape), [&] {
-        launch empty = work;
-        empty.grid = {};
-        device.run(empty);
-      });
+      const auto build = [&](const launch& step) { try_out(device, step); };
+      if (work.what->steps == nullptr) build(work);
+      else work.what->steps(work, {&device.facts(), false, build});
     });
   }
 
@@ -155,6 +151,16 @@ class WEFT_SHARED device_chooser final : public chooser {
   static void try_out(accelerator& device, const program& what) {
     const bits mode[] = {to_bits(what.mode)};
     try_out(device, hash_of(what.code, mode), [&] { device.precompile(what); });
+  }
+
+  /// Only a kernel that is built tells how large its groups may be, and a launch of no threads checks that.
+  static void try_out(accelerator& device, const launch& work) {
+    const bits shape[] = {work.group[0], work.group[1], work.group[2], work.sized_shared_bytes};
+    try_out(device, hash_of(work.what->source.code, shape), [&] {
+      launch empty = work;
+      empty.grid = {};
+      device.run(empty);
+    });
   }
 
   template <class Work>

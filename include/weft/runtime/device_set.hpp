@@ -192,7 +192,7 @@ class set_of_devices final : public accelerator {
     const split plan(work, members_);
     if (plan.parts.empty()) {
       accelerator* const member = joined_chooser.load()->choose(work, {*this, false, nullptr, true});
-      return member != nullptr ? member->run(work) : launch_on_cpu(work);
+      return launch_on(member, work);
     }
     settings_for(plan);
     for (std::size_t i = 0; i < work.arrays.size(); ++i) {

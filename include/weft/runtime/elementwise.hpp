@@ -45,7 +45,7 @@ struct elementwise {
 
 inline std::optional<elementwise> as_elementwise(const launch& work) {
   const kernel_program& what = *work.what;
-  if (what.is_hand_written || what.grouped || work.is_empty() || work.grid[1] != 1 || work.grid[2] != 1 ||
+  if (!what.has_table() || what.grouped || work.is_empty() || work.grid[1] != 1 || work.grid[2] != 1 ||
       work.group[0] != 0)
     return std::nullopt;
   elementwise found{&work, nullptr, work.grid[0], {}};

@@ -15,6 +15,9 @@
 namespace weft::detail {
 WEFT_SHARED inline constinit std::atomic<std::uint64_t> last_kernel_serial = 0;
 
+struct launch;
+struct step_taker;
+
 /// There is one constant of this type for each kernel of a program, and each set of options that it is used with.
 struct kernel_program {
   ir::written_kernel source;
@@ -25,6 +28,10 @@ struct kernel_program {
   /// 0, until a device numbers it. An address would not do, as a library may be unloaded and another take its place.
   std::atomic<std::uint64_t>* serial;
   bool is_hand_written = false;  ///< it then has no table, and only its plan can run it
+  /// Set for an algorithm, which has no table either: see runtime/steps.hpp.
+  void (*steps)(const launch& whole, const step_taker& taker) = nullptr;
+
+  [[nodiscard]] constexpr bool has_table() const { return !is_hand_written && steps == nullptr; }
 };
 
 /// A kernel with arguments that have been checked.

@@ -18,6 +18,15 @@ struct bound_launch {
   placement place;
 };
 
+inline plan<void> plan_of(launch work, placement place) {
+  return {{std::move(work), place}, [](const bound_launch& bound) {
+            if (!has_parameters(bound.work)) return execute(bound.work, bound.place);
+            launch now = bound.work;
+            read_parameters(now);
+            execute(now, bound.place);
+          }};
+}
+
 /// The `kernel_program` of each kernel that `is_hand_written`.
 struct hand_written_program : kernel_program {
   std::string_view text;
@@ -41,7 +50,14 @@ inline std::string exported_source(const ir::written_kernel& kernel, dialect lan
 }
 
 inline std::string generate(const bound_launch& bound, dialect language) {
-  if (!bound.work.what->is_hand_written) return exported_source(bound.work.what->source, language);
+  if (!bound.work.what->is_hand_written) {
+    std::vector<ir::written_kernel> all;
+    rehearse(bound.work, [&](const launch& step) {
+      const auto is_same = [&](const ir::written_kernel& each) { return each.name == step.what->source.name; };
+      if (std::none_of(all.begin(), all.end(), is_same)) all.push_back(step.what->source);
+    });
+    return exported_source(all, language);
+  }
   const auto& written = static_cast<const hand_written_program&>(*bound.work.what);
   if (written.language != language)
     fail("the kernel ", written.source.name, " was written by hand in ", name_of_language(written.language),
@@ -49,13 +65,30 @@ inline std::string generate(const bound_launch& bound, dialect language) {
   return std::string(written.text);
 }
 
+inline std::string threads_text(const launch& work) {
+  return concat(" over ", to_text(work.grid), " threads",
+                work.group[0] != 0 ? " in groups of " + to_text(work.group) : "");
+}
+
+/// Those of an algorithm, on the device that it would run on or, for a set, on a GPU.
+inline std::string steps_text(const bound_launch& bound) {
+  std::string text;
+  const auto note = [&](const launch& step) {
+    text += concat("it runs ", step.what->source.name, threads_text(step), "\n");
+  };
+  const placement place = decided(bound.work, bound.place, false);
+  const accelerator* const target = place.target_accelerator();
+  if (place.is_open()) rehearse(bound.work, note);
+  else bound.work.what->steps(bound.work, {target != nullptr ? &target->facts() : nullptr, false, note});
+  return text;
+}
+
 inline std::string explanation(const bound_launch& bound) {
   const launch& work = bound.work;
   const ir::written_kernel& kernel = work.what->source;
   std::string text =
-      concat(signature_of(kernel), " over ", to_text(work.grid), " threads",
-             work.group[0] != 0 ? " in groups of " + to_text(work.group) : "", " on ", whereabouts(work, bound.place),
-             kernel.mode == ir::precision::fast ? ", with fast_math" : "", "\n");
+      concat(signature_of(kernel), work.what->steps != nullptr ? "" : threads_text(work), " on ",
+             whereabouts(work, bound.place), kernel.mode == ir::precision::fast ? ", with fast_math" : "", "\n");
   for (std::size_t i = 0; i < work.arrays.size(); ++i) {
     if (!kernel.parameters[i].is_array()) continue;
     const ir::array_use& use = work.what->uses[i];
@@ -66,6 +99,7 @@ inline std::string explanation(const bound_launch& bound) {
                                            : "not touched",
                    "\n");
   }
+  if (work.what->steps != nullptr) text += steps_text(bound);
   if (work.what->is_hand_written) text += "it was written by hand, so its indices are not checked\n";
   const std::size_t shared_bytes = work.what->shared_bytes + work.sized_shared_bytes;
   return shared_bytes == 0 ? text : concat(text, "each group has ", shared_bytes, " bytes of shared memory\n");

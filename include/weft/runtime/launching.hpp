@@ -4,6 +4,7 @@
 #include <weft/runtime/launch.hpp>
 #include <weft/runtime/pending.hpp>
 #include <weft/runtime/placement.hpp>
+#include <weft/runtime/steps.hpp>
 #include <weft/runtime/storage.hpp>
 #include <weft/runtime/traced_call.hpp>
 
@@ -54,12 +55,24 @@ inline ir::thread_fault launch_on_cpu(const launch& work) {
   return work.what->run(frame);
 }
 
+/// Null is the CPU. An algorithm throws the fault of a step.
+WEFT_OUTLINE inline ir::thread_fault launch_on(accelerator* target, const launch& work) {
+  if (work.what->steps == nullptr || (target != nullptr && target->form == device_form::set))
+    return target != nullptr ? target->run(work) : launch_on_cpu(work);
+  work.what->steps(work, {target != nullptr ? &target->facts() : nullptr, true, [target](const launch& step) {
+                            const ir::thread_fault fault = launch_on(target, step);
+                            if (fault.happened()) fail(describe_fault(step, fault));
+                          }});
+  return {};
+}
+
 inline void await_pending(const launch& work) {
   for (std::size_t i = 0; i < work.arrays.size(); ++i) await_pending(work.arrays[i], work.what->uses[i].written);
 }
 
 /// Whether the automatic choice is the CPU, with no need to ask the model.
 inline bool is_small(const launch& work, bool by_home) {
+  if (work.what->steps != nullptr) return false;
   const ir::table_view code = work.what->source.code;
   const uint128 threads = uint128{work.grid[0]} * work.grid[1] * work.grid[2];
   const auto loops = [](const ir::instruction& each) {
@@ -91,10 +104,10 @@ WEFT_OUTLINE inline void execute(const launch& work, placement place) {
   accelerator* const target = place.target_accelerator();
   ir::thread_fault fault;
   try {
-    fault = target != nullptr ? target->run(work) : launch_on_cpu(work);
+    fault = launch_on(target, work);
   } catch (const no_room&) {
     if (!is_automatic || target == nullptr) throw;
-    fault = launch_on_cpu(work);
+    fault = launch_on(nullptr, work);
   }
   if (fault.happened()) fail(describe_fault(work, fault));
 }

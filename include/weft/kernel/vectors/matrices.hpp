@@ -26,6 +26,18 @@ constexpr auto subdeterminant(const auto& m, unsigned rows, unsigned columns) {
   }
 }
 
+/// The matrix whose rows are the columns of `m`.
+template <shaped Matrix>
+constexpr auto turned(const Matrix& m) {
+  if constexpr (shape_of<Matrix>::rank != 2) {
+    return refuse<mistake::not_matrix>(m);
+  } else {
+    return generate<shape_of<Matrix>::row_size>([&](std::size_t column) {
+      return generate<shape_of<Matrix>::size>([&](std::size_t row) { return part(part(m, row), column); });
+    });
+  }
+}
+
 template <class Matrix>
 constexpr Matrix make_identity() {
   Matrix m{};
@@ -42,19 +54,6 @@ namespace weft::inline WEFT_BUILD {
 template <detail::vectors::shaped Matrix>
 inline constexpr Matrix identity = detail::vectors::make_identity<Matrix>();
 
-/// The matrix whose rows are the columns of `m`.
-template <detail::vectors::shaped Matrix>
-constexpr auto transpose(const Matrix& m) {
-  using namespace detail::vectors;
-  if constexpr (shape_of<Matrix>::rank != 2) {
-    return refuse<mistake::not_matrix>(m);
-  } else {
-    return generate<shape_of<Matrix>::row_size>([&](std::size_t column) {
-      return generate<shape_of<Matrix>::size>([&](std::size_t row) { return part(part(m, row), column); });
-    });
-  }
-}
-
 /// The product of linear algebra. A vector is a row on the left, and a column on the right.
 template <class A, class B>
   requires detail::vectors::matrix_product<A, B>
@@ -62,7 +61,7 @@ constexpr auto operator*(const A& a, const B& b) {
   using namespace detail::vectors;
   if constexpr ((shape_of<A>::rank == 1 ? shape_of<A>::size : shape_of<A>::row_size) != shape_of<B>::size)
     return refuse<mistake::product>(a, b);
-  else if constexpr (shape_of<A>::rank == 1) return weft::transpose(b) * a;
+  else if constexpr (shape_of<A>::rank == 1) return turned(b) * a;
   else if constexpr (shape_of<B>::rank == 1)
     return generate<shape_of<A>::size>([&](std::size_t row) { return weft::dot(part(a, row), b); });
   else return generate<shape_of<A>::size>([&](std::size_t row) { return part(a, row) * b; });

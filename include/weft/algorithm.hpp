@@ -1,0 +1,4 @@
+// Algorithms on matrices and arrays, and random numbers.
+#pragma once
+
+#include <weft/algorithm/transpose.hpp>
