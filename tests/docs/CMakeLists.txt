@@ -1,5 +1,6 @@
 # Compiles and runs every ```cpp block of the README and of docs/. A block that defines main is a program of its own.
-# The other blocks of a page become, in order, the body of one function, and their #include lines go above it.
+# The other blocks of a page become, in order, the body of one function. Their #include lines go above it, and so does a
+# block with a WEFT_RECORD.
 
 function(weft_add_snippet name code)
   set(ranks "")
@@ -48,11 +49,14 @@ endfunction()
 
 # The text is never made a list, because C++ is full of semicolons and brackets.
 function(weft_add_page page)
-  cmake_path(GET page STEM name)
+  string(REGEX MATCH "(guide/)?[^/]+$" name "${page}")
+  string(REPLACE / _ name "${name}")
+  cmake_path(GET name STEM name)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
   file(READ "${page}" rest)
   set(line 1)
   set(includes "")
+  set(records "")
   set(body "")
   while(rest MATCHES "(^|\n) *```cpp\n")
     string(FIND "${rest}" "${CMAKE_MATCH_0}" start)
@@ -69,6 +73,8 @@ function(weft_add_page page)
     set(block "#line ${line} \"${page}\"\n${block}")
     if(block MATCHES "int main[(]")
       weft_add_snippet(${name}_line_${line} "${block}")
+    elseif(block MATCHES "WEFT_RECORD[(]")
+      string(APPEND records "${block}")
     else()
       string(REGEX MATCHALL "#include [<\"][^>\"]+[>\"]" found "${block}")
       list(APPEND includes ${found})
@@ -79,19 +85,27 @@ function(weft_add_page page)
 
   if(NOT body STREQUAL "")
     string(JOIN "\n" head "#include <weft/weft.hpp>" ${includes})
-    weft_add_snippet(${name} "${head}\n\nint main() {\n${body}}\n")
+    weft_add_snippet(${name} "${head}\n\n${records}int main() {\n${body}}\n")
   endif()
 endfunction()
 
-file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
-foreach(page IN LISTS pages)
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
+foreach(page "${PROJECT_SOURCE_DIR}/README.md" ${pages})
   weft_add_page("${page}")
 endforeach()
 
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  weft_add_test(docs/links_and_names COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check" "${PROJECT_SOURCE_DIR}")
+else()
+  weft_skip_test(docs/links_and_names "Python 3 was not found")
+endif()
+
+# Checks the table of capabilities against the devices that are present. weft_update_features rewrites their columns.
 add_executable(weft_docs_feature_table features.cpp)
 target_compile_options(weft_docs_feature_table PRIVATE -O0)
 target_link_libraries(weft_docs_feature_table PRIVATE weft_all_backends weft_test_backends)
-set(page "${PROJECT_SOURCE_DIR}/docs/features.md")
+set(page "${PROJECT_SOURCE_DIR}/docs/devices.md")
 if(TARGET weft::cuda)
   set(stand_in DEVICE cuda_stand_in)
   set(finds_stand_in --modify "LD_LIBRARY_PATH=path_list_prepend:${WEFT_STAND_IN_DIR}")

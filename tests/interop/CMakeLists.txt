@@ -10,7 +10,6 @@ foreach(file eigen.cpp structs.cpp)
 endforeach()
 target_link_libraries(weft_tests PRIVATE Eigen3::Eigen dlpack::dlpack)
 target_link_libraries(weft_headers_need INTERFACE dlpack::dlpack)
-target_link_libraries(weft_docs_interop PRIVATE dlpack::dlpack)
 
 add_library(weft_test_bridge MODULE bridge.cpp)
 target_compile_options(weft_test_bridge PRIVATE -O0)
