@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/meaning.hpp>
+#include <weft/core/philox.hpp>
 #include <weft/ir/frame.hpp>
 #include <weft/ir/loops.hpp>
 #include <weft/ir/passes/combining.hpp>
@@ -127,6 +128,7 @@ class interpreter {
     else if (each.op == opcode::row) out.value = wrap(each.type, row_);
     else if (each.op == opcode::column || each.op == opcode::gather)
       out.value = load(each, each.op == opcode::column ? row_ : a);
+    else if (each.op == opcode::philox) out.value = philox::word_at(each.type, row_ + a, b, c);
     else if (each.op == opcode::check) out.value = a;
     else if (kind_of(each.op) != category::primitive) out.value = call_(each.op, each.type, a, b, c);
     else out.value = meaning(each.op, each.type, code_[each.operands[0]].type, a, b, c);

@@ -60,6 +60,7 @@ enum class category : std::uint8_t {
   X(fma, primitive, 3, "fma($0, $1, $2)")                                                                          \
   WEFT_ROUTINES(X)                                                                                                 \
   X(gather, lookup, 1, "")            /* an array's element at an i32 or i64 index that is in bounds, or is 0 */   \
+  X(philox, lookup, 3, "")            /* word row + $0 of seed $1 and stream $2, which are uniform u64 */          \
   X(check, lookup, 3, "")             /* $0, which faults unless $1; $2 is the index to blame */                   \
   X(trap, lookup, 2, "")              /* $0; reports a fault in a combining function if $1 */                      \
   X(count, aggregate, 1, "")          /* the rows where $0 holds */                                                \

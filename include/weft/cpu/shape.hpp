@@ -1,6 +1,7 @@
 // Decides how a table becomes a loop: how many rows a step takes, and how many one call.
 #pragma once
 
+#include <weft/core/philox.hpp>
 #include <weft/cpu/lanes.hpp>
 #include <weft/cpu/seating.hpp>
 #include <weft/ir/passes/precision.hpp>
@@ -23,6 +24,7 @@ inline constexpr std::size_t widest_vector = 64;
 /// About how many vector instructions an operation takes. A loop is taken to be long.
 constexpr std::size_t weight_of(const ir::instruction& each) {
   if (each.op == opcode::iterate) return 512;
+  if (each.op == opcode::philox) return 50;
   if (kind_of(each.op) == category::routine) return 24;
   if (each.op == opcode::divide) return is_float(each.type) ? 4 : 12;
   if (each.op == opcode::sqrt || each.op == opcode::gather || each.op == opcode::multiply_high) return 4;

@@ -64,7 +64,9 @@ constexpr unsigned rows_per_thread(ir::table_view code, const machine& target) {
   std::size_t length = 0;
   for (const ir::instruction& each : code)
     if (each.varies == ir::variation::row)
-      length += each.op == opcode::iterate ? 256U : kind_of(each.op) == category::routine ? 24U : 1U;
+      length += each.op == opcode::iterate                                           ? 256U
+                : kind_of(each.op) == category::routine || each.op == opcode::philox ? 24U
+                                                                                     : 1U;
   return length <= 32 ? 16 : length <= 64 ? 8 : length <= 256 ? 4 : 2;
 }
 

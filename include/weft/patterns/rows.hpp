@@ -8,6 +8,7 @@
 #include <weft/ir/rules/conversion.hpp>
 #include <weft/ir/statements.hpp>
 #include <weft/patterns/machine.hpp>
+#include <weft/patterns/philox.hpp>
 
 #include <map>
 #include <vector>
@@ -82,6 +83,13 @@ class row_kernel {
           out[first + k][i] = lanes == 1 ? wide : into.emit(opcode::lane, wide.type, wide, {}, {}, k);
       }
     }
+    for (std::size_t i = 0; i < source_.size(); ++i) {
+      if (source_[i].op != opcode::philox) continue;
+      const auto [start, seed, stream] = source_[i].operands;
+      const auto words =
+          philox_run(source_[i].type, index + uniforms_[start], uniforms_[seed], uniforms_[stream], count);
+      for (unsigned k = 0; k < count; ++k) out[k][i] = words[k];
+    }
     const std::vector<bits> open = ir::open_levels(source_);
     for (unsigned k = 0; k < count; ++k)
       for (std::size_t i = 0; i < source_.size(); ++i) {
@@ -144,7 +152,7 @@ class row_kernel {
     const ir::instruction& each = source_[i];
     if (each.op == opcode::iterate) iterate(static_cast<ir::id>(i), values);
     else if (each.op == opcode::gather) values[i] = ir::load(uniforms_[i], values[each.operands[0]]);
-    else if (each.op != opcode::outcome) values[i] = ir::replay(into, each, values.data());
+    else if (each.op != opcode::outcome && each.op != opcode::philox) values[i] = ir::replay(into, each, values.data());
   }
 
   void iterate(ir::id loop, row& values) {

@@ -61,7 +61,10 @@ inline void add_instruction(work& what, ir::table_view code, const ir::instructi
     what.needs.subnormals |= computes && (type == scalar::f32 || operand == scalar::f32);
   }
   if (each.varies == ir::variation::uniform || kind == category::leaf || kind == category::sink) return;
-  const double weight = kind == category::routine ? 24 : each.op == opcode::atomic ? 32 : divides ? 4 : 1;
+  const double weight = kind == category::routine || each.op == opcode::philox ? 24
+                        : each.op == opcode::atomic                            ? 32
+                        : divides                                              ? 4
+                                                                               : 1;
   (type == scalar::f64 ? what.double_operations : what.operations) += weight * times;
 }
 

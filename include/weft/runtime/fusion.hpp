@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/ir/passes/prune.hpp>
+#include <weft/ir/rules/philox.hpp>
 #include <weft/ir/statements.hpp>
 #include <weft/runtime/elementwise.hpp>
 
@@ -165,6 +166,9 @@ class fused_kernel {
       const ir::value a = mapped[each.operands[0]];
       if (each.op == opcode::argument) mapped[i] = argument({source::slot, position, each.immediate}, each.type);
       else if (each.op == opcode::row) mapped[i] = ir::convert(each.type, row_);
+      else if (each.op == opcode::philox)
+        mapped[i] = ir::philox_word_at(each.type, ir::convert(a.type, row_) + a, mapped[each.operands[1]],
+                                       mapped[each.operands[2]]);
       else if (each.op == opcode::column) mapped[i] = find(job.operands[each.immediate])->element->get();
       else if (each.op == opcode::store)
         find(job.operands[job.pipeline->arrays.size() + each.immediate])->element->set(a);

@@ -148,7 +148,8 @@ class job_parts {
   [[nodiscard]] ir::table rebased() const {
     const ir::table_view code = work_.what.code;
     const auto changes = [&](const ir::instruction& each) {
-      return each.op == opcode::row || (each.op == opcode::gather && !is_whole(each.immediate)) ||
+      return each.op == opcode::row || each.op == opcode::philox ||
+             (each.op == opcode::gather && !is_whole(each.immediate)) ||
              (each.op == opcode::column && slots_[each.immediate].is_gathered);
     };
     if (std::none_of(code.begin(), code.end(), changes)) return {code.begin(), code.end()};
@@ -164,6 +165,10 @@ class job_parts {
         mapped[i] = ir::replay(into, each, mapped.data());
       } else if (each.op == opcode::row) {
         mapped[i] = ir::convert(each.type, row);
+      } else if (each.op == opcode::philox) {
+        const auto [offset, seed, stream] = each.operands;
+        const ir::value moved = mapped[offset] + ir::convert(scalar::u64, added(0));
+        mapped[i] = into.emit(each.op, each.type, moved, mapped[seed], mapped[stream]);
       } else {
         const ir::value index = each.op == opcode::gather ? ir::convert(scalar::i64, mapped[each.operands[0]]) : row;
         const ir::value start = added(1 + each.immediate) >> std::countr_zero(size_of(each.type));

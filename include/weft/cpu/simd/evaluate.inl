@@ -147,6 +147,9 @@ WEFT_INLINE void evaluate(Registers& r, [[maybe_unused]] Context& context) {
       gather_one(out, context.inputs.array[Index], get<a>(r));
     else if constexpr (follows_row(Code::at, a)) gather_rising(out, context.inputs.array[Index], get<a>(r));
     else gather(out, context.inputs.array[Index], get<a>(r));
+  } else if constexpr (op == opcode::philox) {
+    philox_rows(out, context.row + scalar_at<Code, a>(context.inputs), scalar_at<Code, b>(context.inputs),
+                scalar_at<Code, c>(context.inputs));
   } else if constexpr (op == opcode::iterate || op == opcode::outcome) {
     if constexpr (op == opcode::iterate) iterate<Code, Index>(r, context);
   } else if constexpr (op == opcode::trap) {
