@@ -23,6 +23,11 @@ struct operand : given_argument {
     return {{type, 2, is_writable, array, height, width, width}};
   }
 
+  /// A range of the same type, with no elements.
+  [[nodiscard]] operand emptied() const {
+    return {{type, 1, is_writable, borrowed_array(array.data, 0, type->size), 1}};
+  }
+
   [[nodiscard]] bool is_same_as(const operand& other) const {
     return array.data == other.array.data && *type == *other.type && has_shape(other.rows, other.columns) &&
            stride == other.stride;
@@ -37,6 +42,19 @@ inline operand operand_of(const launch& work, std::size_t i) {
   return {{wanted.type, wanted.dimensions, wanted.kind != ir::role::in, work.arrays[i], has_rows ? sizes[0] : 1,
            sizes[has_rows ? 1 : 0], sizes[has_rows ? 2 : 0]}};
 }
+
+/// Parameter `i` of a launch on the CPU, where it and all before it are matrices.
+template <class T>
+struct host_matrix {
+  T* start;
+  std::size_t rows, columns, stride;
+
+  host_matrix(const ir::launch_frame& frame, std::size_t i)
+      : start(static_cast<T*>(frame.arrays[i])),
+        rows(frame.scalars[3 * i]),
+        columns(frame.scalars[3 * i + 1]),
+        stride(frame.scalars[3 * i + 2]) {}
+};
 
 template <class Given>
 using element_of = typename simt::argument_traits<Given>::type;

@@ -4,6 +4,7 @@
 //   parameters   a `simt::signature`, of arrays and of `arg`s that are numbers or enums
 //   check(...)   throws if the shapes do not suit each other; it is given an `operand` or a value for each parameter
 //   steps(...)   is given a `stepper` and the same, at each run
+//   on_cpu       if it has one: runs a launch's frame on the CPU, in place of any steps
 //   in_place     if it has one: the first parameter that may be the very same storage as an output
 //
 // A step is a class with a `name` and a kernel's `operator()`.
@@ -16,6 +17,12 @@
 namespace weft::detail::algorithms {
 using simt::name_text;
 using simt::reach;
+
+template <bool First, std::size_t A, std::size_t B>
+constexpr auto name_for(const char (&first)[A], const char (&second)[B]) {
+  if constexpr (First) return name_text(first);
+  else return name_text(second);
+}
 
 /// Refuses an output that overlaps another array.
 WEFT_OUTLINE inline void check_overlaps(const launch& work, std::size_t in_place) {
@@ -41,6 +48,7 @@ class stepper {
   [[nodiscard]] bool is_on_opencl_processor() const {
     return !is_on_cpu() && taker_.device->is_processor && taker_.device->language == dialect::opencl;
   }
+  [[nodiscard]] unsigned compute_units() const { return is_on_cpu() ? 1 : taker_.device->compute_units; }
   [[nodiscard]] device_capabilities limits() const {
     return is_on_cpu() ? device_capabilities{} : taker_.device->capabilities;
   }
@@ -112,7 +120,11 @@ class program_of<Recipe, simt::signature<Parameters...>> {
                                           .uses = uses,
                                           .grouped = false,
                                           .shared_bytes = 0,
-                                          .run = nullptr,
+                                          .run =
+                                              [] {
+                                                if constexpr (requires { &Recipe::on_cpu; }) return &Recipe::on_cpu;
+                                                else return nullptr;
+                                              }(),
                                           .serial = nullptr,
                                           .steps = steps};
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/algorithm/algorithm.hpp>
+#include <weft/host/parallel.hpp>
 #include <weft/kernel/vectors/matrices.hpp>
 
 namespace weft::detail::algorithms::inline WEFT_BUILD {
@@ -23,6 +24,38 @@ struct transpose_squares {
   }
 };
 
+/// For a processor, where barriers are dear.
+template <class T>
+struct transpose_elements {
+  static constexpr name_text name = "transpose_elements";
+
+  constexpr void operator()(thread t, in<T, 2> from, out<T, 2> to) const {
+    to(t.global_id.y, t.global_id.x) = from(t.global_id.x, t.global_id.y);
+  }
+};
+
+/// `Word` is an unsigned integer of the elements' size.
+template <class Word>
+ir::thread_fault transpose_on_cpu(const ir::launch_frame& frame) {
+  const host_matrix<Word> from(frame, 0), to(frame, 1);
+  const std::size_t size = from.rows * from.columns, height = cpu::turning::run_bytes / sizeof(Word);
+  if (size == 0) return {};
+  const cpu::turning work{from.start,  to.start,  from.rows,
+                          from.stride, to.stride, size * sizeof(Word) >= cpu::turning::streaming_bytes};
+  constexpr std::size_t width = 1024;  // of one thread's piece
+  const std::size_t across = pieces(from.columns, width),
+                    down = pieces(from.rows + cpu::cache_line / sizeof(Word), height);
+  host::in_parallel(across * down, size * sizeof(Word) / 8, [&](std::size_t piece) {
+    auto turn = cpu::baseline::turn_band<Word>;
+#if WEFT_AVX_TARGETS
+    if (cpu::settings().level != 0) turn = cpu::avx2::turn_band<Word>;
+#endif
+    const std::size_t left = piece % across * width;
+    turn(work, piece / across * height, left, std::min(left + width, from.columns));
+  });
+  return {};
+}
+
 template <class T>
 struct transposition {
   static constexpr name_text name = "transpose";
@@ -34,9 +67,18 @@ struct transposition {
   }
 
   static void steps(const stepper& next, const operand& from, const operand& to) {
+    if (next.is_on_cpu() || next.is_on_opencl_processor())
+      return next.run<transpose_elements<T>, options<false, true>, element<T> ? reach::drivers : reach::anywhere>(
+          grid(to.columns, to.rows), from, to);
     using step = transpose_squares<T>;
     const grid threads(rounded_up(from.columns, step::side), pieces(from.rows, step::side) * step::height);
-    next.run<step>(threads.group(step::side, step::height), from, to);
+    next.run<step, options<false, true>, reach::drivers>(threads.group(step::side, step::height), from, to);
+  }
+
+  static ir::thread_fault on_cpu(const ir::launch_frame& frame)
+    requires element<T>
+  {
+    return transpose_on_cpu<hwy::UnsignedFromSize<sizeof(T)>>(frame);
   }
 };
 

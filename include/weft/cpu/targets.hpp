@@ -9,7 +9,9 @@
 #include <weft/core/cpu_settings.hpp>
 #include <weft/cpu/box.hpp>
 #include <weft/cpu/kernel_shape.hpp>
+#include <weft/cpu/product_block.hpp>
 #include <weft/cpu/sweep.hpp>
+#include <weft/cpu/turning.hpp>
 #include <weft/ir/frozen.hpp>
 #include <weft/ir/math/routines.hpp>
 

@@ -62,5 +62,6 @@ matrix(Elements&&, Sizes...) -> matrix<detail::matrix_item<Elements>>;
 
 struct detail::matrix_access {
   static const given_argument& view_of(const auto& elements) { return elements.view_; }
+  static const auto& original_of(const auto& turned) { return turned.original_; }
 };
 }  // namespace weft

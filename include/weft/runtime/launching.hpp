@@ -57,7 +57,7 @@ inline ir::thread_fault launch_on_cpu(const launch& work) {
 
 /// Null is the CPU. An algorithm throws the fault of a step.
 WEFT_OUTLINE inline ir::thread_fault launch_on(accelerator* target, const launch& work) {
-  if (work.what->steps == nullptr || (target != nullptr && target->form == device_form::set))
+  if (work.what->steps == nullptr || (target != nullptr ? target->form == device_form::set : work.what->run != nullptr))
     return target != nullptr ? target->run(work) : launch_on_cpu(work);
   work.what->steps(work, {target != nullptr ? &target->facts() : nullptr, true, [target](const launch& step) {
                             const ir::thread_fault fault = launch_on(target, step);

@@ -23,6 +23,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include <weft/cpu/simd/statements.inl>
 #include <weft/cpu/simd/phases.inl>
 #include <weft/cpu/simd/interior.inl>
+#include <weft/cpu/simd/transpose.inl>
+#include <weft/cpu/simd/product.inl>
 // clang-format on
 }  // namespace weft::detail::cpu::inline WEFT_BUILD::WEFT_TARGET
 HWY_AFTER_NAMESPACE();

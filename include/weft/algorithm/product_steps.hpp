@@ -1,0 +1,139 @@
+// The kernels of a matrix product. In each, an element is one chain of fused multiply-adds, so that the bits agree.
+#pragma once
+
+#include <weft/algorithm/epilogue.hpp>
+#include <weft/algorithm/transposed.hpp>
+
+namespace weft::detail::algorithms::inline WEFT_BUILD {
+/// What `make` gives for each number below `Count`.
+template <int Count>
+constexpr auto array_of(const auto& make) {
+  return [&]<int... Is>(std::integer_sequence<int, Is...>) {
+    return std::array{make(Is)...};
+  }(std::make_integer_sequence<int, Count>{});
+}
+
+/// For a GPU. A group of 16 x 16 threads makes a square of the result, and each thread `Side` x `Side` of that in
+/// registers. The next slices of the factors are read while the last, in shared memory, are multiplied.
+template <class T, int Side, bool LeftTurned, bool RightTurned, class Epilogue, class... Extras>
+struct multiply_squares {
+  static constexpr name_text name = "matmul";
+  static constexpr int across = 16, threads = across * across, side = across * Side, slice = 64 / Side;
+  static constexpr int loads = side * slice / threads;
+
+  /// Which of a slice's elements a thread reads: neighbours read along the rows of the stored matrix.
+  template <bool AlongDepth>
+  static constexpr auto place_of(const auto& rank, int load) {
+    if constexpr (AlongDepth)
+      return std::pair(rank & (slice - 1), (rank >> std::countr_zero(0U + slice)) + load * threads / slice);
+    else return std::pair((rank >> std::countr_zero(0U + side)) + load * threads / side, rank & (side - 1));
+  }
+
+  /// A thread has runs of four, so that it reads 16 bytes at once and neighbours use different banks.
+  static constexpr auto offset_of(const auto& own, const auto& i) {
+    return own * 4 + (i >> 2) * (4 * across) + (i & 3);
+  }
+
+  constexpr void operator()(thread t, in<T, 2> a, in<T, 2> b, out<T, 2> c, Extras... extras) const {
+    const auto x = t.local_id.x, y = t.local_id.y, rank = y * across + x;
+    const auto top = t.group_id.y * side, left = t.group_id.x * side, depth = LeftTurned ? a.rows() : a.columns();
+    auto lefts = t.shared<T, slice, side + 4>(), rights = t.shared<T, slice, side + 4>();
+    const auto zero = [&](int /*i*/) { return t.var(T{0}); };
+    auto sums = array_of<Side * Side>(zero);
+    auto next_left = array_of<loads>(zero), next_right = array_of<loads>(zero);
+
+    // Beyond the depth the products are -0, which changes no sum.
+    const auto read_slices = [&](const auto& first) {
+      for (int i = 0; i < loads; ++i) {
+        const auto [k, row] = place_of<!LeftTurned>(rank, i);
+        const auto [j, column] = place_of<RightTurned>(rank, i);
+        next_left[to_bits(i)] =
+            if_else(k < depth - first && top + row < c.rows(), element_at<LeftTurned>(a, top + row, first + k), -T{0});
+        next_right[to_bits(i)] = if_else(j < depth - first && left + column < c.columns(),
+                                         element_at<RightTurned>(b, first + j, left + column), T{0});
+      }
+    };
+    read_slices(0);
+    t.for_(0, depth, slice, [&](auto first) {
+      for (int i = 0; i < loads; ++i) {
+        const auto [k, row] = place_of<!LeftTurned>(rank, i);
+        const auto [j, column] = place_of<RightTurned>(rank, i);
+        lefts(k, row) = next_left[to_bits(i)];
+        rights(j, column) = next_right[to_bits(i)];
+      }
+      t.barrier();
+      read_slices(first + slice);
+      t.for_(0, slice, [&](auto k) {
+        const auto rows = array_of<Side>([&](int i) { return +lefts(k, offset_of(y, i)); });
+        const auto columns = array_of<Side>([&](int i) { return +rights(k, offset_of(x, i)); });
+        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = weft::fma(rows[i / Side], columns[i % Side], sums[i]);
+      });
+      t.barrier();
+    });
+
+    auto done = t.array<T, Side * Side>();  // so that the epilogue is recorded once
+    for (std::size_t i = 0; i < sums.size(); ++i) done[static_cast<int>(i)] = sums[i];
+    t.for_(0, Side * Side, [&](auto i) {
+      const auto row = top + offset_of(y, i >> std::countr_zero(0U + Side)),
+                 column = left + offset_of(x, i & (Side - 1));
+      t.if_(row < c.rows() && column < c.columns(),
+            [&] { c(row, column) = finished<Epilogue>(+done[i], row, column, extras...); });
+    });
+  }
+};
+
+/// Of the right factor, for OpenCL on a processor: two AVX2 vectors.
+template <class T>
+inline constexpr int panel_columns = 64 / sizeof(T);
+
+/// Copies the right factor into panels, each with its rows together.
+template <class T, bool Turned>
+struct pack_panels {
+  static constexpr name_text name = "matmul_pack";
+  static constexpr int width = panel_columns<T>;
+
+  constexpr void operator()(thread t, in<T, 2> b, out<T> panels) const {
+    const auto k = t.global_id.y, left = t.global_id.x * width, columns = Turned ? b.rows() : b.columns();
+    const auto start = (cast<std::int64_t>(t.global_id.x) * t.grid_size.y + k) * width;
+    t.for_(0, width, [&](auto j) { panels[start + j] = element_at<Turned>(b, k, weft::min(left + j, columns - 1)); });
+  }
+};
+
+/// For OpenCL on a processor. A thread makes a tile of the result, whose rows the driver's compiler keeps in vectors.
+template <class T, bool LeftTurned, class Epilogue, class... Extras>
+struct multiply_tiles {
+  static constexpr name_text name = "matmul_tiles";
+  static constexpr int height = 6, width = panel_columns<T>;
+
+  constexpr void operator()(thread t, in<T, 2> a, in<T> panels, out<T, 2> c, Extras... extras) const {
+    const auto top = t.global_id.x * height, left = t.global_id.y * width, depth = LeftTurned ? a.rows() : a.columns();
+    const auto start = cast<std::int64_t>(left) * depth;
+    auto sums = t.array<T, height * width>();
+    t.for_(0, depth, [&](auto k) {
+      for (int i = 0; i < height; ++i) {
+        const auto factor = element_at<LeftTurned>(a, top + weft::min(i, c.rows() - 1 - top), k);
+        t.for_(0, width, [&](auto j) {
+          sums[i * width + j] =
+              weft::fma(factor, panels[start + cast<std::int64_t>(k) * width + j], sums[i * width + j]);
+        });
+      }
+    });
+    t.for_(0, weft::min(height, c.rows() - top), [&](auto i) {
+      t.for_(0, weft::min(width, c.columns() - left), [&](auto j) {
+        c(top + i, left + j) = finished<Epilogue>(+sums[i * width + j], top + i, left + j, extras...);
+      });
+    });
+  }
+};
+
+/// For the CPU, which calls it on each few rows while they are in the first-level cache.
+template <class T, class Epilogue, class... Extras>
+struct finish_rows {
+  static constexpr name_text name = "matmul_epilogue";
+
+  constexpr void operator()(thread t, in<T, 2> sums, arg<int> top, arg<int> left, out<T, 2> c, Extras... extras) const {
+    const auto row = top + t.global_id.y, column = left + t.global_id.x;
+    c(row, column) = finished<Epilogue>(+sums(t.global_id.y, t.global_id.x), row, column, extras...);
+  }
+};
+}  // namespace weft::detail::algorithms::inline WEFT_BUILD

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <weft/algorithm/algorithm.hpp>
+#include <weft/algorithm/folding.hpp>
+
+namespace weft::detail::algorithms::inline WEFT_BUILD {
+template <class Item, class Total, class Operation, class Selector>
+struct combination {
+  static constexpr bool is_plain = std::same_as<Item, Total> && std::same_as<Selector, unchanged>;
+  static constexpr auto strands_name = name_for<is_plain>("reduce_strands", "reduce_first_strands");
+  static constexpr auto rows_name = name_for<is_plain>("reduce_rows", "reduce_first_rows");
+  using item = Item;
+  using total = Total;
+  using later = combination<Total, Total, Operation, unchanged>;
+
+  static constexpr auto add(const auto& sum, const auto& next) {
+    return Operation{}(cast<Total>(sum), cast<Total>(Selector{}(cast<Item>(next))));
+  }
+};
+
+template <class Rule, class Options, bool AlongRows>
+struct line_reduction {
+  static constexpr auto name = name_for<AlongRows>("reduce_rows", "reduce_columns");
+  using total = typename Rule::total;
+  using parameters = simt::signature<in<typename Rule::item, 2>, out<total>, arg<total>>;
+
+  static void check(const operand& items, const operand& totals, total /*identity*/) {
+    if (totals.size() != (AlongRows ? items.rows : items.columns))
+      fail("the totals of the ", AlongRows ? "rows" : "columns", " of a matrix of ", items.shape(),
+           " do not fit an array of ", totals.shape());
+  }
+
+  static void steps(const stepper& next, const operand& items, const operand& totals, total identity) {
+    if constexpr (AlongRows) folding<Rule, Options>::along_rows(next, items, totals, identity);
+    else folding<Rule, Options>::along_columns(next, items, totals, identity);
+  }
+};
+
+template <bool AlongRows>
+struct reduce_tag {
+  template <class... Arguments>
+  static void explain() {
+    static_assert(never<Arguments...>,
+                  "reduce_rows and reduce_columns take a weft::matrix and an array for the totals, whose type can hold "
+                  "each element; then perhaps an identity, an operation and a selector, which capture nothing.");
+  }
+};
+
+template <bool AlongRows, class Options, input<2> Items, output<1> Totals, class Total = element_of<Totals>,
+          function_of<Total, Total> Operation = simt::plus, function_of<element_of<Items>> Selector = unchanged>
+  requires element<Total> && expr::lossless<result_of<Selector, element_of<Items>>, Total>
+launch launch_for(reduce_tag<AlongRows> /*tag*/, Options /*options*/, Items&& items, Totals&& totals,
+                  std::type_identity_t<Total> identity = {}, Operation /*operation*/ = {}, Selector /*selector*/ = {}) {
+  return bound<line_reduction<combination<element_of<Items>, Total, Operation, Selector>, Options, AlongRows>>(
+      items, std::forward<Totals>(totals), identity);
+}
+}  // namespace weft::detail::algorithms::inline WEFT_BUILD
+
+namespace weft::inline WEFT_BUILD {
+/// `reduce_rows(m, totals)` stores the sum of each row. `reduce_rows(m, totals, identity, operation[, selector])`
+/// combines them as `reduce` does. Throws unless `totals` has an element for each row.
+inline constexpr detail::algorithms::algorithm<detail::algorithms::reduce_tag<true>> reduce_rows;
+
+/// The same for each column.
+inline constexpr detail::algorithms::algorithm<detail::algorithms::reduce_tag<false>> reduce_columns;
+}  // namespace weft::inline WEFT_BUILD
