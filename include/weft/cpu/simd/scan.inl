@@ -30,16 +30,37 @@ constexpr int one_lane(int /*lane*/) {
 }
 constexpr int lane_before(int lane) { return lane - 1; }
 
+// Below AVX-512 these three use fixed shuffles: with lookups, a Zen 3 took 1.5 times as long for floats in cache, and
+// twice as long for integers.
+
 template <class D>
 WEFT_INLINE hn::Vec<D> last_lane(D d, hn::Vec<D> vector) {
-  return moved_lanes<one_lane<hn::MaxLanes(D{}) - 1>>(d, vector);
+  if constexpr (hn::MaxLanes(D{}) == 8) return moved_lanes<one_lane<7>>(d, vector);
+  const auto odd = hn::InterleaveUpper(d, vector, vector);
+  if constexpr (hn::MaxLanes(D{}) == 4) return hn::ConcatUpperUpper(d, odd, odd);
+  else return odd;
+}
+
+template <int Half, class D>
+WEFT_INLINE hn::Vec<D> ends_of_first_halves(D d, hn::Vec<D> vector) {
+  if constexpr (Half == 1) return hn::ShiftLeftLanes<1>(d, vector);
+  else if constexpr (hn::MaxLanes(D{}) == 8) return moved_lanes<end_of_first_half<Half>>(d, vector);
+  else return hn::ConcatLowerLower(d, hn::InterleaveUpper(d, vector, vector), hn::Zero(d));
+}
+
+/// Moves the lanes up by one. `first` has the new one in all of its own.
+template <class D>
+WEFT_INLINE hn::Vec<D> preceded(D d, hn::Vec<D> vector, hn::Vec<D> first) {
+  if constexpr (hn::MaxLanes(D{}) == 2) return hn::InterleaveLower(d, first, vector);
+  else if constexpr (hn::MaxLanes(D{}) == 4)
+    return hn::CombineShiftRightLanes<1>(d, vector, hn::ConcatLowerLower(d, vector, first));
+  else return hn::IfThenElse(hn::FirstN(d, 1), first, moved_lanes<lane_before>(d, vector));
 }
 
 template <int Half, class D, std::size_t... K>
 WEFT_INLINE void add_first_halves(vectors<D, K...>& rows) {
   constexpr int lanes = hn::MaxLanes(D{});
-  if constexpr (Half < lanes)
-    ((rows.at[K] = hn::Add(rows.at[K], moved_lanes<end_of_first_half<Half>>(D{}, rows.at[K]))), ...);
+  if constexpr (Half < lanes) ((rows.at[K] = hn::Add(rows.at[K], ends_of_first_halves<Half>(D{}, rows.at[K]))), ...);
   else
     ((rows.at[K] = (K * lanes & Half) == 0
                        ? rows.at[K]
@@ -54,8 +75,8 @@ WEFT_INLINE void scan_eight(vectors<D, K...>& rows, hn::Vec<D>& carry, bool incl
   add_first_halves<2>(rows);
   add_first_halves<4>(rows);
   const hn::Vec<D> ends[] = {hn::Zero(D{}), last_lane(D{}, rows.at[K])...};
-  if (!inclusive)
-    ((rows.at[K] = hn::IfThenElse(hn::FirstN(D{}, 1), ends[K], moved_lanes<lane_before>(D{}, rows.at[K]))), ...);
+  if (!inclusive) [[unlikely]]
+    ((rows.at[K] = preceded(D{}, rows.at[K], ends[K])), ...);
   ((rows.at[K] = hn::Add(rows.at[K], carry)), ...);
   carry = hn::Add(carry, ends[sizeof...(K)]);
 }
