@@ -48,6 +48,11 @@ inline void on_hard_keys(const std::function<void(const longs&)>& body) {
        column(some, [=](auto row, auto&) { return row % 5 * (row < std::int64_t(some / 2) ? 1 : INT64_MAX / 4); })},
       {"alike in their low bits", column(some, [](auto, auto& random) { return random() % 2'000 << 53; })},
       {"alike in their high bits", column(some, [](auto, auto& random) { return random() % 3 << 62 | random() % 50; })},
+      {"in clusters of many sizes", column(some,
+                                           [](auto, auto& random) {
+                                             return (random() % 2 == 0 ? random() % 3 : random() % 9'000) << 30 |
+                                                    random() % 5'000;
+                                           })},
   };
   const cpu_settings_scope scope;
   scope.settings.parallel_work = 0;

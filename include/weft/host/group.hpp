@@ -102,7 +102,8 @@ class run_adder {
   static constexpr std::size_t batch = stream::batch_rows;
 
   void gather(std::size_t column, const bits* positions, std::size_t count, void* output) const {
-    host::gather(columns_[column], rows_.columns[column].element_size, {positions, count}, output);
+    const unsigned size = rows_.columns[column].element_size;
+    host::gather(columns_[column], size, {positions, count}, ~new_key, output, size);
   }
 
   const relation& rows_;

@@ -1,11 +1,10 @@
-// A stable sort on Highway's vqsort, which is not one: each row's position is packed below the leading bits of its key,
-// and rows that tie on those are sorted again by the next.
+// A stable sort of rows as a sort of words: each row's position is packed below the leading bits of its key, and
+// rows that tie on those are sorted again by the next.
 #pragma once
 
 #include <weft/cpu/sweep.hpp>
 #include <weft/host/parallel.hpp>
-
-#include <hwy/contrib/sort/vqsort.h>
+#include <weft/host/radix.hpp>
 
 #include <bit>
 
@@ -15,6 +14,7 @@ struct word_range {
 
   void include(const bits* first, const bits* last) {
     word_range own = *this;
+#pragma GCC unroll 4
     for (; first != last; ++first) own = {std::min(own.least, *first), std::max(own.greatest, *first)};
     *this = own;
   }
@@ -35,11 +35,26 @@ struct word_range {
 /// Marks a position whose key is not that of the one before.
 inline constexpr bits new_key = bits{1} << 63;
 
-/// Copies the elements at `positions`, which may be marked.
-inline void gather(const char* from, unsigned element_size, std::span<const bits> positions, void* output) {
+/// Copies elements that lie `stride` bytes apart. Their positions are the bits of `positions` that `mask` has.
+inline void gather(const char* from, std::size_t stride, std::span<const bits> positions, bits mask, void* output,
+                   unsigned element_size) {
   with_size(element_size, [=](auto zero) {
-    for (char* to = static_cast<char*>(output); const bits each : positions)
-      std::memcpy(std::exchange(to, to + sizeof(zero)), from + (each & ~new_key) * sizeof(zero), sizeof(zero));
+    char* to = static_cast<char*>(output);
+#pragma GCC unroll 4
+    for (const bits each : positions)
+      std::memcpy(std::exchange(to, to + sizeof(zero)), from + (each & mask) * stride, sizeof(zero));
+  });
+}
+
+/// The reverse, to positions that each rise by 1 in one of many runs.
+inline void scatter(const void* input, unsigned element_size, std::span<const bits> positions, void* output,
+                    std::size_t stride) {
+  with_size(element_size, [=](auto zero) {
+    for (const char* from = static_cast<const char*>(input); const bits each : positions) {
+      char* const to = static_cast<char*>(output) + each * stride;
+      WEFT_PREFETCH(to + cpu::cache_line);
+      std::memcpy(to, std::exchange(from, from + sizeof(zero)), sizeof(zero));
+    }
   });
 }
 
@@ -57,39 +72,42 @@ class position_sort {
   }
 
   /// Stores the columns of `given` in `outputs`, in the order of the keys. They are dealt into the buckets too, so that
-  /// no load goes far.
+  /// no load goes far, and as whole rows, so that few cache lines are being filled at once.
   static void move(word_columns keys, const relation& given, std::span<const array_ref> outputs) {
     position_sort sort(keys, given.rows, nullptr, 0);
-    const relation sorted = new_relation(given.rows, 1);
-    bits* const positions = columns_of(sorted)[0];
-    std::vector<char*> inputs = columns_of<char>(given), targets;
-    relation dealt;
-    for (const array_ref& each : outputs) {
-      targets.push_back(static_cast<char*>(writable(each, given.rows)));
-      dealt.columns.push_back(allocate_array(given.rows, each.element_size, contents::any));
-    }
-    for (std::size_t level = 1; level < sort.digits_.size(); ++level) {
-      dealt.columns.push_back(allocate_array(given.rows, sizeof(bits), contents::any));
-      inputs.push_back(reinterpret_cast<char*>(const_cast<bits*>(
-          std::exchange(sort.digits_[level].words, static_cast<const bits*>(dealt.columns.back().data)))));
-    }
-    const std::vector<char*> copies = columns_of<char>(dealt);
-    sort.deal(positions, [&](std::uint64_t first, std::span<const bits> places) {
-      for (std::size_t k = 0; k < copies.size(); ++k)
-        with_size(dealt.columns[k].element_size, [places, to = copies[k], from = inputs[k], first](auto zero) {
-          for (std::size_t i = 0; i < places.size(); ++i) {
-            WEFT_PREFETCH(to + places[i] * sizeof(zero) + cpu::cache_line);
-            std::memcpy(to + places[i] * sizeof(zero), from + (first + i) * sizeof(zero), sizeof(zero));
-          }
-        });
+    unsigned row_size = 0;
+    for (const array_ref& each : outputs) row_size += each.element_size;
+    const relation sorted = new_relation(given.rows, sort.digits_.size());
+    const array_ref dealt = allocate_array(given.rows, row_size, contents::any);
+    const std::vector<bits*> words = columns_of(sorted);
+    char* const rows = static_cast<char*>(writable(dealt, given.rows));
+    const std::vector<char*> inputs = columns_of<char>(given);
+    std::vector<char*> targets;
+    for (const array_ref& each : outputs) targets.push_back(static_cast<char*>(writable(each, given.rows)));
+
+    sort.deal(words[0], [&](std::uint64_t first, std::span<const bits> places) {
+      for (std::size_t k = 0, offset = 0; k < outputs.size(); offset += outputs[k++].element_size)
+        scatter(inputs[k] + first * outputs[k].element_size, outputs[k].element_size, places, rows + offset, row_size);
+      for (std::size_t level = 1; level < words.size(); ++level)
+        scatter(sort.digits_[level].words + first, sizeof(bits), places, words[level], sizeof(bits));
     });
-    sort.each_bucket(positions, [&](std::uint64_t first, std::span<const bits> places) {
-      for (std::size_t k = 0; k < outputs.size(); ++k)
-        gather(copies[k], outputs[k].element_size, places, targets[k] + first * outputs[k].element_size);
+    for (std::size_t level = 1; level < words.size(); ++level) sort.digits_[level].words = words[level];
+    sort.is_bare_ = true;
+    sort.each_bucket(words[0], [&](std::uint64_t first, std::span<const bits> places) {
+      for (std::size_t done = 0; done < std::min(places.size() * row_size, most_prefetched); done += cpu::cache_line)
+        WEFT_PREFETCH_FAR(rows + first * row_size + done);
+      for (std::size_t k = 0, offset = 0; k < outputs.size(); offset += outputs[k++].element_size)
+        gather(rows + offset, row_size, places, sort.position_mask(), targets[k] + first * outputs[k].element_size,
+               outputs[k].element_size);
     });
   }
 
  private:
+  /// Of a bucket's rows: what a second-level cache holds.
+  static constexpr std::size_t most_prefetched = 512 << 10;
+
+  [[nodiscard]] bits position_mask() const { return (bits{1} << position_bits_) - 1; }
+
   /// As many bits of a key as fit above a position.
   struct digit {
     const bits* words;
@@ -118,7 +136,8 @@ class position_sort {
   /// `move`, a row's position is from now on its place there.
   void deal(bits* output, const mover& move) {
     const digit first = digits_[0];
-    const unsigned bucket_bits = std::min({first.width, 10U, position_bits_ < 16 ? 0 : position_bits_ - 14});
+    // On a Zen 3, 10 million rows took 1.15 times as long with 1,024 buckets, and 1.05 times with 256.
+    const unsigned bucket_bits = std::min({first.width, 9U, position_bits_ < 16 ? 0 : position_bits_ - 13});
     const unsigned rest = first.width - bucket_bits;
     const std::size_t buckets = std::size_t{1} << bucket_bits;
     const pieces parts = pieces::for_threads(rows_);
@@ -155,21 +174,23 @@ class position_sort {
 
   void each_bucket(bits* output, const mover& move) const {
     in_parallel(starts_.size() - 1, rows_, [&](std::size_t bucket) {
-      refine(output + starts_[bucket], output + starts_[bucket + 1], 0, hwy::Sorter{});
+      refine(output + starts_[bucket], output + starts_[bucket + 1], 0,
+             {position_bits_, starts_[bucket + 1] - starts_[bucket]});
       if (move) move(starts_[bucket], {output + starts_[bucket], output + starts_[bucket + 1]});
     });
   }
 
   /// The rows are packed with their digit at `level`, and tie on those before.
-  void refine(bits* first, bits* last, std::size_t level, const hwy::Sorter& sorter) const {
-    if (!std::is_sorted(first, last)) sorter(first, static_cast<std::size_t>(last - first), hwy::SortAscending{});
+  void refine(bits* first, bits* last, std::size_t level, const word_sorter& sorter) const {
+    sorter(first, last);
     const unsigned low = position_bits_;
-    const bits positions = (bits{1} << low) - 1, mark = mark_;
+    const bits positions = position_mask(), mark = mark_;
     const bits* const numbers = numbers_;
     const auto finished = [=](bits packed) {
       return numbers != nullptr ? numbers[packed & positions] : packed & positions;
     };
     if (level + 1 == digits_.size()) {
+      if (is_bare_) return;
       for (bits previous = ~bits{0}; first != last; ++first) {
         const bits key = *first >> low;
         *first = finished(*first) | (key != std::exchange(previous, key) ? mark : 0);
@@ -192,6 +213,7 @@ class position_sort {
   unsigned position_bits_;
   const bits* numbers_;
   bits mark_;
+  bool is_bare_ = false;  ///< the bits above a position may be left as they are
   std::vector<digit> digits_;
   std::vector<std::uint64_t> starts_;  ///< of the buckets, and then the end
 };
