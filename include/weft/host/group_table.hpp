@@ -1,7 +1,7 @@
 // The groups of one range of rows. While their keys are close, a key indexes the states; after that it is hashed.
 #pragma once
 
-#include <weft/host/key_table.hpp>
+#include <weft/host/key_hints.hpp>
 #include <weft/host/monoid.hpp>
 #include <weft/host/sort.hpp>
 #include <weft/host/stream.hpp>
@@ -37,7 +37,8 @@ class group_table {
       widen(keys[0] + done, keys[0] + count);
     }
     bits numbers[stream::batch_rows];
-    hashed_->insert(keys, done, count, numbers);
+    if (hints_) hints_->insert(*hashed_, keys[0], done, count, numbers);
+    else hashed_->insert(keys, done, count, numbers);
     extend(states_, hashed_->size());
     loops_.add(context_, states_.data(), numbers, 0, slots(), inputs, done, count);
     return hashed_->size() <= most_groups;
@@ -84,6 +85,7 @@ class group_table {
   void start_hashing() {
     const std::vector<bits> known = groups();
     hashed_.emplace(1);
+    hints_.emplace(most_slots_);
     states_.clear();
     for (const bits* key = known.data(); key != known.data() + known.size(); key += 1 + loops_.words) {
       bits number = 0;
@@ -99,5 +101,6 @@ class group_table {
   std::vector<bits> none_, states_;
   bits base_ = 0;  ///< the key of the first state
   std::optional<key_table> hashed_;
+  std::optional<key_hints> hints_;
 };
 }  // namespace weft::detail::host::inline WEFT_BUILD
