@@ -21,6 +21,15 @@ inline bool spin_until(const auto& holds) {
   return true;
 }
 
+/// Takes the scheduler's lock, which is held for far less time than a sleep would take.
+inline void relock(std::unique_lock<std::mutex>& lock) {
+  for (unsigned tries = 0; tries < 50; ++tries) {
+    if (lock.try_lock()) return;
+    for (unsigned i = 0; i < 4; ++i) spin_pause();  // each try takes the line from the holder
+  }
+  lock.lock();
+}
+
 /// Every function is called under the scheduler's lock.
 class crew {
  public:
@@ -48,7 +57,7 @@ class crew {
   void call() {
     if (next_station() == nullptr) return;
     if (spinning_ != 0 || starting_ != 0) is_called_.store(true, std::memory_order_relaxed);
-    else if (sleeping_ != 0) wake_.notify_one();
+    else if (sleeping_ != 0) wake_one();
     else hire();  // if that fails, a thread that is busy will come
   }
 
@@ -64,12 +73,12 @@ class crew {
         return next;
       }
       if (has_spun || spinning_ != 0) {
-        ++sleeping_, wake_.wait(lock), --sleeping_;
+        ++sleeping_, sleep(lock), --sleeping_;
         continue;
       }
       ++spinning_, is_called_.store(false, std::memory_order_relaxed), lock.unlock();
       spin_until([&] { return is_called_.load(std::memory_order_relaxed); });
-      lock.lock(), --spinning_;
+      relock(lock), --spinning_;
     }
   }
 
@@ -107,6 +116,20 @@ class crew {
     return best;
   }
 
+  /// Not on the scheduler's lock: a thread that woke to find that held, as its caller mostly does, would sleep again.
+  void sleep(std::unique_lock<std::mutex>& lock) {
+    std::unique_lock own(sleep_mutex_);
+    lock.unlock();
+    wake_.wait(own);
+    own.unlock();
+    relock(lock);
+  }
+
+  void wake_one() {
+    sleep_mutex_.lock(), sleep_mutex_.unlock();  // all that count as sleeping are then waiting, or have woken
+    wake_.notify_one();
+  }
+
   bool hire() noexcept {
     try {
       std::thread(work_).detach();
@@ -122,6 +145,7 @@ class crew {
   venue prepared_;
   unsigned threads_ = 0, starting_ = 0, spinning_ = 0, sleeping_ = 0;
   std::atomic<bool> is_called_ = false;
+  std::mutex sleep_mutex_;
   std::condition_variable wake_;
 };
 }  // namespace weft::detail

@@ -36,10 +36,10 @@ class hazards {
       if (each.start < start + array.bytes() && start < each.start + each.bytes) visit_log(each.log);
   }
 
-  void note(const task::pointer& user, const use& how) {
+  void note(const task::pointer& user, const use& how, spent_tasks& spent) {
     if (how.array->size == 0) return;
     access_log& log = log_of(*how.array);
-    if (!how.writes) return log.readers.add(user, task::stage::finished);
+    if (!how.writes) return log.readers.add(user, task::stage::finished, spent);
     log.writer = user;
     log.readers.clear();
   }

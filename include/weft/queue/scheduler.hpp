@@ -28,9 +28,10 @@ class WEFT_SHARED scheduler {
 
   /// Adds `next` to `list`, and has it run after `prerequisites` and the tasks that its `uses` conflict with.
   void submit(const task::pointer& next, task_list& list, const auto& prerequisites, std::span<const use> uses) {
+    spent_tasks spent;
     const held_lock lock = locked();
     crew_->prepare(next->where);
-    list.add(next, stage::done);
+    list.add(next, stage::done, spent);
     next->number = ++last_task_number;
     next->submitter = current != nullptr ? current->number : 0;
     count_start();
@@ -43,7 +44,7 @@ class WEFT_SHARED scheduler {
           task::follow(next, alive(*before), spoils && !each.replaces ? bond::contents : bond::order);
         });
       for (const use& each : uses) check_not_lent({each.array, 1}, each.writes);
-      for (const use& each : uses) hazards_.note(next, each);
+      for (const use& each : uses) hazards_.note(next, each, spent);
     } catch (const std::exception&) {
       next->fail_with(failure::of(std::current_exception(), next->number));
     }
@@ -105,18 +106,10 @@ class WEFT_SHARED scheduler {
   static prerequisite prerequisite_of(prerequisite given) { return given; }
   static prerequisite prerequisite_of(const auto& event) { return {task_of(event).get(), bond::stated}; }
 
-  /// It is held for far less time than a sleep would take.
   held_lock locked() {
     held_lock lock(mutex_, std::defer_lock);
     relock(lock);
     return lock;
-  }
-  static void relock(held_lock& lock) {
-    for (unsigned tries = 0; tries < 50; ++tries) {
-      if (lock.try_lock()) return;
-      for (unsigned i = 0; i < 4; ++i) spin_pause();  // each try takes the line from the holder
-    }
-    lock.lock();
   }
 
   /// A child has none of the parent's threads, and its condition variables may count them as waiting.

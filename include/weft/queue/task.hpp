@@ -142,16 +142,30 @@ class WEFT_SHARED task {
   }
 };
 
+/// Tasks that lists have let go of. Freeing them takes long, so this outlives the hold on the scheduler's lock.
+struct spent_tasks {
+  spent_tasks() = default;
+  spent_tasks(const spent_tasks&) = delete;
+  spent_tasks& operator=(const spent_tasks&) = delete;
+  ~spent_tasks() {
+    for (const task::pointer& each : all) task::prefetch_body(each.get());
+    for (const task::pointer& each : all) each->prefetch_lists();
+  }
+
+  std::vector<task::pointer> all;
+};
+
 /// Tasks, less those that are over and have nothing to tell.
 class task_list {
  public:
-  void add(const task::pointer& next, task::stage over) {
+  void add(const task::pointer& next, task::stage over, spent_tasks& spent) {
     if (all_.size() >= prune_at_) {
+      spent.all.reserve(spent.all.size() + all_.size());
       // Another core has run them, and waits for the lock meanwhile.
-      for (const task::pointer& each : all_) task::prefetch_body(each.get());
-      for (const task::pointer& each : all_)
-        if (each->has_reached(over)) each->prefetch_lists();
-      std::erase_if(all_, [&](const task::pointer& each) { return each->has_reached(over) && !each->has_news(); });
+      for (const task::pointer& each : all_) WEFT_PREFETCH(&each->now), WEFT_PREFETCH(&each->failed);
+      for (task::pointer& each : all_)
+        if (each->has_reached(over) && !each->has_news()) spent.all.push_back(std::move(each));
+      std::erase(all_, nullptr);
       prune_at_ = 2 * all_.size() + 16;
     }
     all_.push_back(next);
