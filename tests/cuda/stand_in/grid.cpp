@@ -71,9 +71,17 @@ std::span<std::byte> make_stack(std::size_t index) {
   return {static_cast<std::byte*>(start), size - index % warp_size * stagger};
 }
 
+/// No other thread can run before this one waits or ends. A resident kernel polls so for most of its time.
+bool is_alone = false;
+
 void suspend(state reason) {
   current->now = reason;
+  is_alone = false;
   switch_fiber(current->context, scheduler);
+}
+
+void yield() {
+  if (!is_alone) suspend(state::ready);
 }
 
 void thread_main() {
@@ -108,7 +116,7 @@ void check_access(const void* address, std::size_t bytes) {
 /// thread that polls for another of its block does not wait for ever.
 void sometimes_yield() {
   constexpr unsigned one_in = 8;  // rare enough that retries do not multiply
-  if (chance() % one_in == 0) suspend(state::ready);
+  if (chance() % one_in == 0) yield();
 }
 
 /// Completes the call that the threads of `warp` wait at. False if they disagree.
@@ -158,7 +166,8 @@ bool run_block(std::span<thread> block, std::span<std::size_t> warps) {
   for (thread& each : block) each.context.prepare(each.stack, thread_main);
   do {
     for (thread& each : block) each.now = state::ready;
-    while (std::ranges::any_of(block, is_ready)) {
+    while (const auto ready = std::ranges::count_if(block, is_ready)) {
+      is_alone = ready == 1;
       std::shuffle(warps.begin(), warps.end(), chance);
       for (const std::size_t warp : warps) {
         const auto rest = block.subspan(warp * warp_size);
@@ -232,7 +241,7 @@ long long stand_in_clock() { return ++ticks; }
 
 void stand_in_sleep(unsigned nanoseconds) {
   ticks += nanoseconds;
-  suspend(state::ready);
+  yield();
 }
 
 #define STAND_IN_CHECK(size)                                                           \
