@@ -26,3 +26,24 @@ foreach(backend opencl cuda vulkan)
 endforeach()
 string(JOIN ", " found cpu ${weft_backends})
 message(STATUS "weft's back ends: ${found}")
+
+# Through a precompiled header, GCC 12 forgets the pragmas with which Highway silences its own AVX-512 intrinsics.
+set(weft_precompiled_options "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+
+# Gives the targets one precompiled <weft/weft.hpp>, since parsing it is half of a small program's time. They must have
+# the flags of the current folder and then `options`. The header is made by the first call with that `name`.
+function(weft_share_header name options)
+  set(owner weft_header_for_${name})
+  if(NOT TARGET ${owner})
+    file(CONFIGURE OUTPUT ${owner}.cpp CONTENT "")
+    add_library(${owner} OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/${owner}.cpp")
+    target_compile_options(${owner} PRIVATE ${options})
+    target_link_libraries(${owner} PRIVATE weft_all_backends)
+    target_precompile_headers(${owner} PRIVATE <weft/weft.hpp>)
+    set_target_properties(${owner} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE ${options} ${weft_precompiled_options})
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  endforeach()
+endfunction()

@@ -16,3 +16,7 @@ foreach(name IN LISTS weft_example_kernels)
   set_target_properties(weft_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(weft_${name} PRIVATE weft_example_backends)
 endforeach()
+
+get_directory_property(examples BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM examples weft_example_backends)
+weft_share_header(examples "" ${examples})

@@ -22,6 +22,7 @@ if(TARGET weft::cuda)
   add_subdirectory(cuda)
 endif()
 include(add_test.cmake)
+include(batches.cmake)
 
 set(folders core ir expr cpu check patterns codegen runtime query kernel queue graph ring algorithm ${weft_backends})
 list(TRANSFORM folders APPEND /*.cpp)
@@ -36,17 +37,18 @@ if(sources MATCHES "(^|;)ring/")
   list(APPEND sources support/actors.cpp)
 endif()
 
+set_property(SOURCE vulkan/driver.cpp vulkan/native.cpp vulkan/native_libraries.cpp PROPERTY COMPILE_OPTIONS -O0)
+weft_batch(sources)
+
 # main.cpp has the back ends, which are slow to optimise. It is last, so that the linker prefers the other files' copies
 # of what they share.
 add_executable(weft_tests ${sources} main.cpp)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
-set_property(SOURCE vulkan/driver.cpp vulkan/native.cpp vulkan/native_libraries.cpp PROPERTY COMPILE_OPTIONS -O0)
 target_include_directories(weft_tests PRIVATE .)
 target_link_libraries(weft_tests PRIVATE weft_all_backends doctest::doctest range-v3::range-v3)
 # Parsing the library is most of a small file's time. These files are about what is included before what.
 target_precompile_headers(weft_tests PRIVATE <weft/weft.hpp>)
-# Through a precompiled header, GCC 12 forgets the pragmas with which Highway silences its own AVX-512 intrinsics.
-target_compile_options(weft_tests PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+target_compile_options(weft_tests PRIVATE ${weft_precompiled_options})
 set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp vulkan/driver.cpp vulkan/native.cpp
   vulkan/native_libraries.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 foreach(backend IN LISTS weft_backends)
@@ -93,7 +95,10 @@ endif()
 # The longest tests start first, so that they overlap with the many short ones.
 set_tests_properties(suite/cpu suite/opencl suite/cuda_stand_in suite/vulkan PROPERTIES COST 100)
 
-include(headers.cmake)
+# For programs that run for a moment. The docs' snippets state their results with assert.
+function(weft_share_unoptimised_header)
+  weft_share_header(unoptimised "-O0;-UNDEBUG" ${ARGN})
+endfunction()
 
 # These start compilers and other programs of the host.
 if(NOT CMAKE_CROSSCOMPILING)

@@ -21,17 +21,12 @@ function(weft_add_snippet name code)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@code@" @ONLY)
 
   add_executable(weft_docs_${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
-  # Snippets state their results with assert, and may name one only to show its type.
-  target_compile_options(weft_docs_${name} PRIVATE -O0 -UNDEBUG -Wno-unused-variable -Wno-unused-but-set-variable)
+  # A snippet may name a result only to show its type.
+  target_compile_options(weft_docs_${name} PRIVATE -Wno-unused-variable -Wno-unused-but-set-variable)
+  weft_share_unoptimised_header(weft_docs_${name})
   target_link_libraries(weft_docs_${name} PRIVATE weft_all_backends weft_test_backends)
   if(ranks)
     target_link_libraries(weft_docs_${name} PRIVATE weft::mpi)
-  elseif(TARGET weft_docs_first)
-    get_target_property(first weft_docs_first ALIASED_TARGET)
-    target_precompile_headers(weft_docs_${name} REUSE_FROM ${first})
-  else()
-    add_executable(weft_docs_first ALIAS weft_docs_${name})
-    target_precompile_headers(weft_docs_${name} PRIVATE <weft/weft.hpp>)
   endif()
   set_target_properties(weft_docs_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
@@ -103,7 +98,7 @@ endif()
 
 # Checks the table of capabilities against the devices that are present. weft_update_features rewrites their columns.
 add_executable(weft_docs_feature_table features.cpp)
-target_compile_options(weft_docs_feature_table PRIVATE -O0)
+weft_share_unoptimised_header(weft_docs_feature_table)
 target_link_libraries(weft_docs_feature_table PRIVATE weft_all_backends weft_test_backends)
 set(page "${PROJECT_SOURCE_DIR}/docs/devices.md")
 if(TARGET weft::cuda)

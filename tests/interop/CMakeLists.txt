@@ -9,7 +9,6 @@ foreach(file eigen.cpp structs.cpp)
   endif()
 endforeach()
 target_link_libraries(weft_tests PRIVATE Eigen3::Eigen dlpack::dlpack)
-target_link_libraries(weft_headers_need INTERFACE dlpack::dlpack)
 
 add_library(weft_test_bridge MODULE bridge.cpp)
 target_compile_options(weft_test_bridge PRIVATE -O0)

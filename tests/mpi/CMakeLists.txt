@@ -2,7 +2,8 @@ if(TARGET weft::mpi)
   add_executable(weft_mpi_tests main.cpp across.cpp queries.cpp team.cpp)
   target_link_libraries(weft_mpi_tests PRIVATE weft::mpi weft_all_backends weft_test_backends doctest::doctest)
   # The ranks' logic is what is tested, and the rows are few.
-  target_compile_options(weft_mpi_tests PRIVATE -O0)
+  weft_share_unoptimised_header(weft_mpi_tests)
+  set_property(SOURCE main.cpp team.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 weft_add_test(mpi/one_rank RANKS 1 COMMAND weft_mpi_tests)

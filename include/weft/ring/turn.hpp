@@ -88,7 +88,7 @@ class turn_recorder {
     words.at[board::envelope::outlet] = state.into.constant(outlet);
     words.at[board::envelope::actor] = ir::encoding(target);
     type.each_leaf([&](scalar /*type*/, std::uint32_t offset) {
-      value* const to = words.at + board::envelope::words + offset / sizeof(word);
+      value* const to = &words.at[board::envelope::words + offset / sizeof(word)];
       const value number = ir::encoding(ir::stored(*leaves++));
       to[0] = to[0] | ir::convert(scalar::u32, number) << shift_of(offset);
       if (number.type == scalar::u64) to[1] = ir::convert(scalar::u32, number >> 32);
