@@ -38,7 +38,7 @@ constexpr DLDataType type_of(scalar type) {
 inline std::string name_of(DLDataType type) {
   const char* const kinds[] = {"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
   std::string name = type.code <= bool_code ? kinds[type.code] : concat("type ", type.code, " of width ");
-  if (type.code != bool_code || type.bits != 8) append(name, type.bits);
+  if (type.code != bool_code || type.bits != 8) name += concat(type.bits);
   return type.lanes == 1 ? name : concat(name, " in ", type.lanes, " lanes");
 }
 

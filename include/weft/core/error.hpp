@@ -3,6 +3,8 @@
 #include <weft/core/platform.hpp>
 
 #include <concepts>
+#include <cstdint>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -17,19 +19,43 @@ class WEFT_SHARED error : public std::runtime_error {
 
 namespace weft::detail {
 inline void append(std::string& text, std::string_view part) { text += part; }
-WEFT_COLD inline void append(std::string& text, std::integral auto number) { text += std::to_string(number); }
+
+/// A text, which a number may follow. Each message's own code only lists these, since a file has hundreds.
+struct text_piece {
+  explicit text_piece(std::string_view whole) : text(whole) {}
+  template <std::integral T>
+  explicit text_piece(T number) : magnitude(static_cast<std::uint64_t>(number)), has_number(true) {
+    if constexpr (std::signed_integral<T>)
+      if (number < 0) text = "-", magnitude = 0 - magnitude;
+  }
+
+  std::string_view text;
+  std::uint64_t magnitude = 0;
+  bool has_number = false;
+};
+
+WEFT_COLD inline std::string joined_text(std::initializer_list<text_piece> pieces) {
+  std::string text;
+  for (const text_piece& each : pieces) {
+    text += each.text;
+    if (each.has_number) text += std::to_string(each.magnitude);
+  }
+  return text;
+}
+
+[[noreturn]] WEFT_COLD inline void fail_with(std::initializer_list<text_piece> pieces) {
+  throw error(joined_text(pieces));
+}
 
 /// Joins strings and integers, whatever the locale.
 template <class... Parts>
 WEFT_COLD std::string concat(const Parts&... parts) {
-  std::string text;
-  (append(text, parts), ...);
-  return text;
+  return joined_text({text_piece(parts)...});
 }
 
 template <class... Parts>
 [[noreturn]] WEFT_COLD void fail(const Parts&... parts) {
-  throw error(concat("weft: ", parts...));
+  fail_with({text_piece("weft: "), text_piece(parts)...});
 }
 
 /// The error for a zero divisor or a bad index, which a run over fewer rows may not meet.

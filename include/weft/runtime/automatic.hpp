@@ -31,8 +31,8 @@ class WEFT_SHARED chooser {
   /// Calls `build` with each device that work may go to unasked, and passes over those that fail.
   virtual void each_candidate(const callback<void(accelerator&)>& build) const = 0;
 
-  /// The same object for the same members, of which there are several.
-  [[nodiscard]] virtual accelerator* set_of(const std::vector<accelerator*>& members) const = 0;
+  /// The same object for the same members. If `given` are one device in all, that device.
+  [[nodiscard]] virtual accelerator* set_of(std::span<accelerator* const> given) const = 0;
 
  protected:
   ~chooser() = default;
@@ -60,10 +60,10 @@ class WEFT_SHARED automatic_device final : public accelerator {
 
   /// The CPU, and the devices that have been listed.
   std::vector<accelerator*> members() override {
-    std::vector<accelerator*> all{nullptr};
+    std::vector<accelerator*> all(1);
     for (const backend_slot& slot : backends)
       if (const roster* const listed = slot.opened)
-        all.insert(all.end(), listed->devices.begin(), listed->devices.end());
+        for (accelerator* const each : listed->devices) all.push_back(each);
     return all;
   }
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,30 +21,23 @@ inline std::vector<accelerator*> all_devices() {
   return automatic.members();
 }
 
-/// Whether they are the same device, or the same GPU through two back ends. Null is the CPU.
-inline bool are_one(const accelerator* a, const accelerator* b) {
-  return a == b || (a != nullptr && b != nullptr && are_twins(a->facts(), b->facts()));
-}
-
 /// `given` are devices and sets. With one device in all, that is the result.
-WEFT_COLD inline accelerator* set_of(const std::vector<accelerator*>& given) {
-  std::vector<accelerator*> members;
-  for (accelerator* const each : given) {
+WEFT_COLD inline accelerator* set_of(std::span<accelerator* const> given) {
+  if (given.empty()) fail("a set needs at least one device");
+  for (const accelerator* const each : given)
     if (each == &automatic) fail("the automatic device cannot be a member of a set");
-    for (accelerator* const member : each != nullptr ? each->members() : std::vector{each})
-      if (std::none_of(members.begin(), members.end(), [&](accelerator* known) { return are_one(known, member); }))
-        members.push_back(member);
-  }
-  if (members.empty()) fail("a set needs at least one device");
-  return members.size() == 1 ? members[0] : joined_chooser.load()->set_of(members);
+  const chooser* const model = joined_chooser;
+  return model != nullptr ? model->set_of(given) : given[0];
 }
 
 /// The device of that name; null for the CPU. `origin` says where the name came from.
 WEFT_COLD inline accelerator* find_device(std::string_view name, std::string_view origin) {
   if (name == "cpu" || name == "cpu:0") return nullptr;
   if (name == "auto") return &automatic;
-  if (const std::size_t plus = name.find('+'); plus != std::string_view::npos)
-    return set_of({find_device(name.substr(0, plus), origin), find_device(name.substr(plus + 1), origin)});
+  if (const std::size_t plus = name.find('+'); plus != std::string_view::npos) {
+    accelerator* const both[] = {find_device(name.substr(0, plus), origin), find_device(name.substr(plus + 1), origin)};
+    return set_of(both);
+  }
   const std::size_t colon = name.find(':');
   const int index = colon == std::string_view::npos ? 0 : parse_count(name.substr(colon + 1));
   std::string problem = concat(origin, " \"", name, "\" names no device");

@@ -9,6 +9,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,11 @@ namespace weft::detail {
 /// Set in a child that was forked after devices were listed, where a driver's threads are gone and its locks may be
 /// held.
 WEFT_SHARED inline constinit std::atomic<bool> drivers_are_lost = false;
+
+/// Whether they are the same device, or the same GPU through two back ends. Null is the CPU.
+inline bool are_one(const accelerator* a, const accelerator* b) {
+  return a == b || (a != nullptr && b != nullptr && are_twins(a->facts(), b->facts()));
+}
 
 class WEFT_SHARED device_chooser final : public chooser {
  public:
@@ -75,7 +81,14 @@ class WEFT_SHARED device_chooser final : public chooser {
     }
   }
 
-  [[nodiscard]] accelerator* set_of(const std::vector<accelerator*>& members) const override {
+  [[nodiscard]] accelerator* set_of(std::span<accelerator* const> given) const override {
+    std::vector<accelerator*> members;
+    for (accelerator* const each : given) {
+      for (accelerator* const member : each != nullptr ? each->members() : std::vector{each})
+        if (std::none_of(members.begin(), members.end(), [&](accelerator* other) { return are_one(other, member); }))
+          members.push_back(member);
+    }
+    if (members.size() == 1) return members[0];
     const std::lock_guard lock(known().mutex);
     accelerator*& found = known().sets[members];
     if (found == nullptr) found = new set_of_devices(members);
