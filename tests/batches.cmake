@@ -1,7 +1,7 @@
 # Each file instantiates and optimises much the same parts of weft, which takes longer than a small file's own code.
 # weft_batch(variable) replaces a list of sources with files that include up to WEFT_TEST_BATCH of them, each in a
 # namespace of its own. Their headers come first, so that the guards keep them out of those namespaces.
-set(WEFT_TEST_BATCH 1 CACHE STRING "How many test files are compiled as one; 8 is quicker, but takes 4 GiB a job")
+set(WEFT_TEST_BATCH 1 CACHE STRING "How many test files are compiled as one; 8 is quicker, but takes up to 4 GiB a job")
 
 function(weft_write_batch name)
   set(headers "")
