@@ -7,10 +7,9 @@
 namespace weft::detail::algorithms::inline WEFT_BUILD {
 template <class T>
 struct weighted_sum {
-  static constexpr name_text strands_name = "matvec_strands", rows_name = "matvec_rows";
   using item = T;
   using total = T;
-  using later = weighted_sum;
+  using later = combination<T, T, simt::plus>;
 
   static constexpr auto add(const auto& sum, const auto& next, const auto& weight) {
     return weft::fma(next, weight, sum);

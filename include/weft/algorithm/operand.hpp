@@ -23,11 +23,6 @@ struct operand : given_argument {
     return {{type, 2, is_writable, array, height, width, width}};
   }
 
-  /// A range of the same type, with no elements.
-  [[nodiscard]] operand emptied() const {
-    return {{type, 1, is_writable, borrowed_array(array.data, 0, type->size), 1}};
-  }
-
   [[nodiscard]] bool is_same_as(const operand& other) const {
     return array.data == other.array.data && *type == *other.type && has_shape(other.rows, other.columns) &&
            stride == other.stride;

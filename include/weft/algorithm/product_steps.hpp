@@ -5,14 +5,6 @@
 #include <weft/algorithm/transposed.hpp>
 
 namespace weft::detail::algorithms::inline WEFT_BUILD {
-/// What `make` gives for each number below `Count`.
-template <int Count>
-constexpr auto array_of(const auto& make) {
-  return [&]<int... Is>(std::integer_sequence<int, Is...>) {
-    return std::array{make(Is)...};
-  }(std::make_integer_sequence<int, Count>{});
-}
-
 /// For a GPU. A group of 16 x 16 threads makes a square of the result, and each thread `Side` x `Side` of that in
 /// registers. The next slices of the factors are read while the last, in shared memory, are multiplied.
 template <class T, int Side, bool LeftTurned, bool RightTurned, class Epilogue, class... Extras>
@@ -21,12 +13,11 @@ struct multiply_squares {
   static constexpr int across = 16, threads = across * across, side = across * Side, slice = 64 / Side;
   static constexpr int loads = side * slice / threads;
 
-  /// Which of a slice's elements a thread reads: neighbours read along the rows of the stored matrix.
+  /// The depth, and the row or column, of a slice's element `i`. Neighbours lie along a row of the stored matrix.
   template <bool AlongDepth>
-  static constexpr auto place_of(const auto& rank, int load) {
-    if constexpr (AlongDepth)
-      return std::pair(rank & (slice - 1), (rank >> std::countr_zero(0U + slice)) + load * threads / slice);
-    else return std::pair((rank >> std::countr_zero(0U + side)) + load * threads / side, rank & (side - 1));
+  static constexpr auto place_of(const auto& i) {
+    if constexpr (AlongDepth) return std::pair(i & (slice - 1), i >> std::countr_zero(0U + slice));
+    else return std::pair(i >> std::countr_zero(0U + side), i & (side - 1));
   }
 
   /// A thread has runs of four, so that it reads 16 bytes at once and neighbours use different banks.
@@ -38,41 +29,37 @@ struct multiply_squares {
     const auto x = t.local_id.x, y = t.local_id.y, rank = y * across + x;
     const auto top = t.group_id.y * side, left = t.group_id.x * side, depth = LeftTurned ? a.rows() : a.columns();
     auto lefts = t.shared<T, slice, side + 4>(), rights = t.shared<T, slice, side + 4>();
-    const auto zero = [&](int /*i*/) { return t.var(T{0}); };
-    auto sums = array_of<Side * Side>(zero);
-    auto next_left = array_of<loads>(zero), next_right = array_of<loads>(zero);
+    auto sums = t.array<T, Side * Side>();
+    auto next = t.array<T, 2 * loads>();
+    auto factors = t.array<T, 2 * Side>();
 
-    // Beyond the depth the products are -0, which changes no sum.
-    const auto read_slices = [&](const auto& first) {
-      for (int i = 0; i < loads; ++i) {
-        const auto [k, row] = place_of<!LeftTurned>(rank, i);
-        const auto [j, column] = place_of<RightTurned>(rank, i);
-        next_left[to_bits(i)] =
+    // The first round multiplies zeros. Beyond the depth the products are -0, which changes no sum.
+    t.for_(-1, ((depth - 1) >> std::countr_zero(0U + slice)) + 1, [&](auto round) {
+      const auto first = (round + 1) * slice;
+      t.for_(0, loads, [&](auto i) {
+        const auto [k, row] = place_of<!LeftTurned>(i * threads + rank);
+        const auto [j, column] = place_of<RightTurned>(i * threads + rank);
+        lefts(k, row) = next[i];
+        rights(j, column) = next[loads + i];
+        next[i] =
             if_else(k < depth - first && top + row < c.rows(), element_at<LeftTurned>(a, top + row, first + k), -T{0});
-        next_right[to_bits(i)] = if_else(j < depth - first && left + column < c.columns(),
-                                         element_at<RightTurned>(b, first + j, left + column), T{0});
-      }
-    };
-    read_slices(0);
-    t.for_(0, depth, slice, [&](auto first) {
-      for (int i = 0; i < loads; ++i) {
-        const auto [k, row] = place_of<!LeftTurned>(rank, i);
-        const auto [j, column] = place_of<RightTurned>(rank, i);
-        lefts(k, row) = next_left[to_bits(i)];
-        rights(j, column) = next_right[to_bits(i)];
-      }
+        next[loads + i] = if_else(j < depth - first && left + column < c.columns(),
+                                  element_at<RightTurned>(b, first + j, left + column), T{0});
+      });
       t.barrier();
-      read_slices(first + slice);
       t.for_(0, slice, [&](auto k) {
-        const auto rows = array_of<Side>([&](int i) { return +lefts(k, offset_of(y, i)); });
-        const auto columns = array_of<Side>([&](int i) { return +rights(k, offset_of(x, i)); });
-        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = weft::fma(rows[i / Side], columns[i % Side], sums[i]);
+        t.for_(0, Side,
+               [&](auto i) { factors[i] = lefts(k, offset_of(y, i)), factors[Side + i] = rights(k, offset_of(x, i)); });
+        t.for_(0, Side, [&](auto i) {
+          t.for_(0, Side,
+                 [&](auto j) { sums[i * Side + j] = weft::fma(factors[i], factors[Side + j], sums[i * Side + j]); });
+        });
       });
       t.barrier();
     });
 
-    auto done = t.array<T, Side * Side>();  // so that the epilogue is recorded once
-    for (std::size_t i = 0; i < sums.size(); ++i) done[static_cast<int>(i)] = sums[i];
+    auto done = t.array<T, Side * Side>();  // the next loop may not be unrolled, and so keeps its array in memory
+    t.for_(0, Side * Side, [&](auto i) { done[i] = sums[i]; });
     t.for_(0, Side * Side, [&](auto i) {
       const auto row = top + offset_of(y, i >> std::countr_zero(0U + Side)),
                  column = left + offset_of(x, i & (Side - 1));

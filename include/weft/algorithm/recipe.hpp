@@ -84,6 +84,9 @@ class stepper {
   const step_taker& taker_;
 };
 
+template <class Recipe>
+concept has_own_loop = requires(const ir::launch_frame& frame) { Recipe::on_cpu(frame); };
+
 template <class Recipe, class Signature = typename Recipe::parameters>
 class program_of;
 
@@ -122,7 +125,7 @@ class program_of<Recipe, simt::signature<Parameters...>> {
                                           .shared_bytes = 0,
                                           .run =
                                               [] {
-                                                if constexpr (requires { &Recipe::on_cpu; }) return &Recipe::on_cpu;
+                                                if constexpr (has_own_loop<Recipe>) return &Recipe::on_cpu;
                                                 else return nullptr;
                                               }(),
                                           .serial = nullptr,

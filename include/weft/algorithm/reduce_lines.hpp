@@ -4,20 +4,6 @@
 #include <weft/algorithm/folding.hpp>
 
 namespace weft::detail::algorithms::inline WEFT_BUILD {
-template <class Item, class Total, class Operation, class Selector>
-struct combination {
-  static constexpr bool is_plain = std::same_as<Item, Total> && std::same_as<Selector, unchanged>;
-  static constexpr auto strands_name = name_for<is_plain>("reduce_strands", "reduce_first_strands");
-  static constexpr auto rows_name = name_for<is_plain>("reduce_rows", "reduce_first_rows");
-  using item = Item;
-  using total = Total;
-  using later = combination<Total, Total, Operation, unchanged>;
-
-  static constexpr auto add(const auto& sum, const auto& next) {
-    return Operation{}(cast<Total>(sum), cast<Total>(Selector{}(cast<Item>(next))));
-  }
-};
-
 template <class Rule, class Options, bool AlongRows>
 struct line_reduction {
   static constexpr auto name = name_for<AlongRows>("reduce_rows", "reduce_columns");

@@ -86,7 +86,8 @@ struct transpose_tag {
   template <class... Arguments>
   static void explain() {
     static_assert(never<Arguments...>,
-                  "transpose takes two weft::matrix of one element type, of which the second is not const.");
+                  "transpose takes two weft::matrix of one element type, of which the second is not const; for a "
+                  "factor of a product, write weft::transposed.");
   }
 };
 

@@ -21,6 +21,7 @@ class kernel_trial : trial {
 
   validation_report run() {
     if (work_.what->is_hand_written) fail("the kernel ", kernel_.name, " was written by hand, and cannot be validated");
+    if (work_.what->steps != nullptr) return run_steps();
     try {
       check_limits(work_, work_.what->shared_bytes, "any device", {});
     } catch (const error& thrown) {
@@ -35,7 +36,7 @@ class kernel_trial : trial {
     host_launch_frame frame(wanted);
     if (frame.group[0] == 0) frame.group = {std::clamp(work_.grid[0], 1U, usual_group_size), 1, 1};
     check::launch_interpreter reference(kernel_.recorded, frame);
-    if (!work_.is_empty()) note_findings(reference.run(options_.most_iterations));
+    if (!work_.is_empty()) note_findings(work_, reference.run(options_.most_iterations));
 
     const check::unspecified open(kernel_.recorded, reference.shape, frame.arrays);
     for (const device each : devices_) try_on(each, wanted, reference, open);
@@ -62,28 +63,68 @@ class kernel_trial : trial {
     return copy;
   }
 
-  void note_findings(const check::findings& found) {
+  void note_findings(const launch& work, const check::findings& found) {
     for (const auto& each : found.races)
-      note(issue_kind::race, severity::error, race_text(work_, each.what), each.count);
+      note(issue_kind::race, severity::error, race_text(work, each.what), each.count);
     for (const auto& each : found.unset_reads)
       note(issue_kind::unset_read, severity::error,
-           concat(thread_name(work_, each.thread), " reads ", location_name(work_, each.what), ", which is unset"),
+           concat(thread_name(work, each.thread), " reads ", location_name(work, each.what), ", which is unset"),
            each.count);
     for (const auto& each : found.faults)
-      note(issue_kind::fault, severity::error, describe_fault(work_, each.what), each.count);
+      note(issue_kind::fault, severity::error, describe_fault(work, each.what), each.count);
     if (found.endless_thread != ir::no_row)
       note(issue_kind::endless_loop, severity::error,
-           concat(thread_name(work_, found.endless_thread), " is still in a while_ after ", options_.most_iterations,
+           concat(thread_name(work, found.endless_thread), " is still in a while_ after ", options_.most_iterations,
                   " iterations: it never leaves, or waits for a thread that a device need not run first, or needs a "
                   "greater most_iterations"));
-    for (const auto& each : found.overflows) note_overflow(each, thread_name(work_, each.thread));
+    for (const auto& each : found.overflows) note_overflow(each, thread_name(work, each.thread));
 
     if (found.endless_thread != ir::no_row) skip_devices(severity::note, "it might never end");
     else if (!found.races.empty() || !found.unset_reads.empty()) skip_devices(severity::note, "it could do anything");
-    else if (!found.faults.empty() && !ir::contains(kernel_.code, opcode::require))
+    else if (!found.faults.empty() && !ir::contains(work.what->source.code, opcode::require))
       skip_devices(severity::note, "it is unchecked, and a fault could do anything");
-    else if (!options_.repeat_effects && ir::contains(kernel_.code, opcode::call))
+    else if (!options_.repeat_effects && ir::contains(work.what->source.code, opcode::call))
       skip_devices(severity::warning, "it calls an impure function; repeat_effects allows that");
+  }
+
+  /// The interpreter takes an algorithm's steps as a GPU would.
+  validation_report run_steps() {
+    const launch wanted = on_copies();
+    std::vector<const ir::written_kernel*> kernels;
+    bool is_sound = true;
+    const device_facts usual_gpu;
+    work_.what->steps(wanted, {&usual_gpu, true, [&](const launch& step) {
+                                 if (!is_sound) return;
+                                 host_launch_frame frame(step);
+                                 if (frame.group[0] == 0)
+                                   frame.group = {std::min(step.grid[0], usual_group_size), 1, 1};
+                                 kernels.push_back(&step.what->source);
+                                 check::launch_interpreter reference(step.what->source.recorded, frame);
+                                 note_findings(step, reference.run(options_.most_iterations));
+                                 is_sound = !reference.found.lowest_fault().happened();
+                               }});
+    if (!is_sound) skip_devices(severity::note, "it faults");
+    for (const device each : devices_) try_steps_on(each, wanted, kernels);
+    return finish();
+  }
+
+  void try_steps_on(device where, const launch& wanted, std::span<const ir::written_kernel* const> kernels) {
+    const launch got = on_copies();
+    try {
+      launch_on(decided(got, placement(where), false).target_accelerator(), got);
+    } catch (const error& thrown) {
+      return note_refusal(where, thrown);
+    }
+    report_.devices.push_back(where.name());
+    std::string_view excuse;
+    for (const ir::written_kernel* const each : kernels)
+      if (excuse.empty()) excuse = excuse_for(each->code, each->mode, where);
+    for (std::size_t i = 0; i < got.arrays.size(); ++i) {
+      if (!work_.what->uses[i].written) continue;
+      comparison differences(options_, excuse);
+      compare(i, got.arrays[i], wanted.arrays[i], {}, differences);
+      differences.report(where.name(), report_.issues);
+    }
   }
 
   void try_on(device where, const launch& wanted, const check::launch_interpreter& reference,
@@ -105,7 +146,7 @@ class kernel_trial : trial {
     for (std::size_t i = 0; i < got.arrays.size(); ++i) {
       if (!work_.what->uses[i].written || open.argument(i)) continue;
       comparison differences(options_, excuse);
-      compare(i, got.arrays[i], wanted.arrays[i], reference.memory, differences);
+      compare(i, got.arrays[i], wanted.arrays[i], reference.memory.sums, differences);
       differences.report(where.name(), report_.issues);
     }
   }
@@ -119,7 +160,7 @@ class kernel_trial : trial {
   }
 
   void compare(std::size_t parameter, const array_ref& got, const array_ref& wanted,
-               const check::watched_memory& memory, comparison& differences) const {
+               const decltype(check::watched_memory::sums)& sums, comparison& differences) const {
     const auto* const ours = static_cast<const char*>(wanted.data);
     const auto* const theirs = static_cast<const char*>(got.data);
     const ieee_mode mode;
@@ -128,9 +169,9 @@ class kernel_trial : trial {
       kernel_.parameters[parameter].type->each_leaf([&](scalar leaf, std::uint32_t within) {
         const scalar type = stored_type(leaf);
         const std::size_t offset = start + within;
-        const auto sum = memory.sums.find(ours + offset);
+        const auto sum = sums.find(ours + offset);
         differences.add(type, check::load(theirs + offset, type), check::load(ours + offset, type),
-                        sum != memory.sums.end() ? slack_of(type, sum->second) : 0,
+                        sum != sums.end() ? slack_of(type, sum->second) : 0,
                         [&] { return element_name(work_, parameter, offset); });
       });
     }

@@ -1,0 +1,141 @@
+// The algorithms that read a matrix once: transposing it, and combining its rows or columns.
+#include <weft/weft.hpp>
+
+#include "../support/matrices.hpp"
+
+using namespace tests;
+
+namespace {
+struct labelled {
+  float value;
+  char unlisted;
+  std::int16_t label;
+};
+WEFT_RECORD(labelled, value, label);
+
+std::vector<std::array<std::size_t, 3>> line_shapes() {
+  std::vector<std::array<std::size_t, 3>> all{{0, 3, 0}, {3, 0, 0}, {1, 1, 0}, {35, 3, 0}, {18, 70, 1}};
+  if (!is_simulated()) all.insert(all.end(), {{300, 64, 0}, {257, 131, 13}, {2, 4133, 0}, {4999, 5, 0}, {4999, 5, 1}});
+  return all;
+}
+
+template <class T>
+void check_transpose(std::size_t rows, std::size_t columns, std::size_t gap) {
+  INFO(rows, " x ", columns);
+  const gapped_matrix<T> from(rows, columns, gap, 1), to(columns, rows, gap == 0 ? 0 : 64 - rows % 64, 2);
+  const std::vector<T> wanted = to.with([&](std::size_t i, std::size_t j) { return from(j, i); });
+  on_each_schedule([&] {
+    to.restore();
+    weft::transpose(from.view(), to.view());
+    CHECK(same_rows(to.all(), wanted));
+  });
+}
+}  // namespace
+
+TEST_CASE("transpose moves elements of each size, and leaves the gaps alone") {
+  for (const auto [rows, columns, gap] : line_shapes()) {
+    check_transpose<std::uint8_t>(rows, columns, gap);
+    check_transpose<std::int16_t>(rows, columns, gap);
+    check_transpose<float>(rows, columns, gap);
+    check_transpose<std::int64_t>(rows, columns, gap);
+  }
+  const std::vector<labelled> from{{1, 'a', 2}, {3, 'b', 4}, {5, 'c', 6}, {7, 'd', 8}};
+  std::vector<labelled> to(4, {0, 'z', 0});
+  weft::transpose(weft::matrix(from, 2, 2), weft::matrix(to, 2, 2));
+  CHECK((to[1].value == 5 && to[1].label == 6 && to[1].unlisted == 'z' && to[2].label == 4));
+}
+
+TEST_CASE("a transpose that bypasses the cache" * large() * cpu_only()) {
+  check_transpose<float>(1301, 1250, 0);
+  check_transpose<float>(1301, 1250, 1);
+}
+
+TEST_CASE("rows and columns are summed, weighted and combined") {
+  for (const auto [rows, columns, gap] : line_shapes()) {
+    INFO(rows, " x ", columns);
+    const gapped_matrix<float> items(rows, columns, gap, 1);
+    const gapped_matrix<std::int8_t> bytes(rows, columns, gap, 2);
+    for (float& each : items.all()) each = std::round(each * 8);  // so that every order gives the same sum
+    std::vector<float> across(columns), down(rows), row_sums(rows), column_sums(columns), dots(rows), turned(columns);
+    std::vector<int> row_peaks(rows, -1), column_peaks(columns, -1);
+    for (std::size_t i = 0; i < rows; ++i)
+      for (std::size_t j = 0; j < columns; ++j) {
+        across[j] = static_cast<float>(j % 5), down[i] = static_cast<float>(i % 3);
+        row_sums[i] += items(i, j), column_sums[j] += items(i, j);
+        dots[i] += items(i, j) * across[j], turned[j] += items(i, j) * down[i];
+        row_peaks[i] = std::max(row_peaks[i], bytes(i, j) * bytes(i, j));
+        column_peaks[j] = std::max(column_peaks[j], bytes(i, j) * bytes(i, j));
+      }
+    const auto gives = [](const auto& wanted, const auto& run) {
+      auto got = wanted;
+      std::ranges::fill(got, 77);
+      run(got);
+      return got == wanted;
+    };
+    const auto larger = [](auto a, auto b) { return weft::max(a, b); };
+    const auto square = [](auto x) { return x * x; };
+    on_each_schedule([&] {
+      CHECK(gives(row_sums, [&](auto& got) { weft::reduce_rows(items.view(), got); }));
+      CHECK(gives(column_sums, [&](auto& got) { weft::reduce_columns(items.view(), got); }));
+      CHECK(gives(dots, [&](auto& got) { weft::matvec(items.view(), across, got); }));
+      CHECK(gives(turned, [&](auto& got) { weft::matvec(weft::transposed(items.view()), down, got); }));
+      CHECK(gives(row_peaks, [&](auto& got) { weft::reduce_rows(bytes.view(), got, -1, larger, square); }));
+      CHECK(gives(column_peaks, [&](auto& got) { weft::reduce_columns(bytes.view(), got, -1, larger, square); }));
+    });
+  }
+}
+
+TEST_CASE("a long line's sum is as close as a pipeline's" * large()) {
+  const std::size_t length = is_simulated() ? 5000 : 3'000'000;
+  const std::vector<float> tenths(length, 0.1F);
+  std::vector<float> sum(1);
+  const auto exact = doctest::Approx(double{0.1F} * static_cast<double>(length)).epsilon(4e-6);
+  weft::reduce_rows(weft::matrix(tenths, 1, length), sum);
+  CHECK(double{sum[0]} == exact);
+  weft::reduce_columns(weft::matrix(tenths, length, 1), sum);
+  CHECK(double{sum[0]} == exact);
+}
+
+TEST_CASE("the errors of these give the shapes") {
+  std::vector<float> six(6), three(3), two(2);
+  const weft::matrix wide(six, 2, 3);
+  CHECK_REFUSED(weft::transpose(wide, weft::matrix(three, 1, 3)), "2 x 3", "1 x 3");
+  CHECK_REFUSED(weft::transpose(wide, weft::matrix(six, 3, 2)), "overlaps", "2 x 3", "3 x 2");
+  CHECK_REFUSED(weft::matvec(wide, two, two), "2 x 3", "a vector of 2");
+  CHECK_REFUSED(weft::matvec(weft::transposed(wide), two, std::span(three).first(1)), "3 x 2", "a vector of 1");
+  CHECK_REFUSED(weft::matvec(wide, three, std::span(three).first(2)), "overlaps");
+  CHECK_REFUSED(weft::reduce_rows(wide, three), "rows", "2 x 3", "an array of 3");
+  CHECK_REFUSED(weft::reduce_columns(wide, two), "columns", "2 x 3", "an array of 2");
+  CHECK_REFUSED(weft::reduce_rows(wide, std::span(six).last(2)), "overlaps");
+}
+
+TEST_CASE("an algorithm is planned, queued, put in a graph and validated like a kernel") {
+  constexpr std::size_t rows = 40, columns = 3;
+  weft::buffer<float> items(random_values<float>(rows * columns, 1)), turned(rows * columns), sums(columns),
+      again(columns);
+  const weft::plan<void> plan = weft::reduce_columns.plan(weft::matrix(items, rows, columns), sums);
+  CHECK(says(plan.explain(), "it runs fold_columns over 9 x 1 x 1 threads\nit runs fold_columns over 3 x 1 x 1"));
+  CHECK(says(plan.source(weft::dialect::cuda), "__global__ void fold_columns("));
+  CHECK(sums.read()[0] == 0);
+
+  const weft::validation_report report = weft::validate(plan, {.devices = {{weft::default_device()}}});
+  CHECK(report.issues.empty());
+  CHECK(report.devices.size() == 1);
+
+  weft::queue queue;
+  queue.submit(weft::transpose.plan(weft::matrix(items, rows, columns), weft::matrix(turned, columns, rows)));
+  queue.submit(weft::reduce_rows.plan(weft::matrix(turned, columns, rows), sums));
+  weft::graph graph;
+  const auto between = graph.transient<float>(rows * columns);
+  graph.add(weft::transpose.plan(weft::matrix(items, rows, columns), weft::matrix(between, columns, rows)));
+  graph.add(weft::reduce_rows.plan(weft::matrix(between, columns, rows), again));
+  graph.run().wait();
+  CHECK(same_rows(sums.read(), again.read()));
+  plan.run();
+  for (std::size_t i = 0; i < columns; ++i) CHECK(double{sums.read()[i]} == doctest::Approx(double{again.read()[i]}));
+  CHECK(sums.read()[0] != 0);
+
+  const weft::device both = weft::device_set({weft::device("cpu"), weft::default_device()});
+  weft::reduce_columns.on(both)(weft::matrix(items, rows, columns), again);
+  CHECK(same_rows(sums.read(), again.read()));
+}

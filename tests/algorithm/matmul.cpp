@@ -1,0 +1,111 @@
+// Products of matrices, against a plain chain of fused multiply-adds.
+#include <weft/algorithm/matmul.hpp>
+
+#include "../support/matrices.hpp"
+
+using namespace tests;
+
+namespace {
+struct product_size {
+  std::size_t rows, columns, depth;
+};
+
+/// They end tiles, panels, slices and blocks in every way.
+std::vector<product_size> product_sizes() {
+  std::vector<product_size> all{{1, 1, 1}, {7, 17, 9}, {0, 3, 2}, {3, 0, 2}, {2, 3, 0}, {66, 5, 17}};
+  if (!is_simulated())
+    all.insert(all.end(), {{6, 64, 256}, {13, 265, 257}, {1160, 9, 300}, {131, 129, 3}, {1, 40, 700}});
+  return all;
+}
+
+template <class T, bool LeftTurned, bool RightTurned>
+void check_product(product_size size) {
+  const auto [rows, columns, depth] = size;
+  INFO(rows, " x ", depth, " by ", depth, " x ", columns);
+  const gapped_matrix<T> a(LeftTurned ? depth : rows, LeftTurned ? rows : depth, 1, 1);
+  const gapped_matrix<T> b(RightTurned ? columns : depth, RightTurned ? depth : columns, 3, 2), c(rows, columns, 2, 3);
+  const std::vector<T> wanted = c.with([&](std::size_t i, std::size_t j) {
+    T sum = 0;
+    for (std::size_t k = 0; k < size.depth; ++k)
+      sum = std::fma(LeftTurned ? a(k, i) : a(i, k), RightTurned ? b(j, k) : b(k, j), sum);
+    return sum;
+  });
+  on_each_schedule([&] {
+    c.restore();
+    if constexpr (LeftTurned) weft::matmul(weft::transposed(a.view()), b.view(), c.view());
+    else if constexpr (RightTurned) weft::matmul(a.view(), weft::transposed(b.view()), c.view());
+    else weft::matmul(a.view(), b.view(), c.view());
+    CHECK(same_rows(c.all(), wanted));
+  });
+}
+}  // namespace
+
+TEST_CASE("a product of any shape has the bits of a chain of fused multiply-adds, and leaves the gaps alone") {
+  for (const product_size size : product_sizes()) {
+    check_product<float, false, false>(size);
+    check_product<double, true, false>(size);
+    check_product<float, false, true>(size);
+  }
+}
+
+TEST_CASE("a product with enough large squares for every compute unit" * large()) {
+  const std::size_t side = is_simulated() ? 130 : 1540;
+  check_product<float, false, false>({side + 128, side + 131, 11});
+}
+
+TEST_CASE("a product that underflows keeps its sign") {
+  const std::vector<float> a{-1e-30F}, b{1e-30F};
+  std::vector<float> c{1};
+  weft::matmul(weft::matrix(a, 1, 1), weft::matrix(b, 1, 1), weft::matrix(c, 1, 1));
+  CHECK(same(c[0], -0.0F));
+}
+
+TEST_CASE("an epilogue takes numbers, a range for the columns, repeated matrices and the result's old elements") {
+  const auto mix = [](auto sum, auto scale, auto bias, auto other, auto divisor) {
+    return weft::max(scale * sum + bias + other, 0.0F) + weft::cast<float>(6 / divisor);
+  };
+  for (const product_size size :
+       {product_size{7, 19, 5}, is_simulated() ? product_size{1, 1, 0} : product_size{50, 300, 270}}) {
+    const gapped_matrix<float> a(size.rows, size.depth, 0, 1), b(size.depth, size.columns, 0, 2),
+        c(size.rows, size.columns, 1, 3);
+    const gapped_matrix<float> column(size.rows, 1, 2, 4), row(1, size.columns, 0, 5);
+    const std::vector<float> bias = random_values<float>(size.columns, 6);
+    const auto run = [&](const weft::matrix<float>& other, int divisor) {
+      weft::matmul(a.view(), b.view(), c.view(), mix, 2.0F, bias, other, divisor);
+    };
+    for (const gapped_matrix<float>* const other : {&c, &column, &row}) {
+      c.restore();
+      const std::vector<float> wanted = c.with([&](std::size_t i, std::size_t j) {
+        float sum = 0;
+        for (std::size_t k = 0; k < size.depth; ++k) sum = std::fma(a(i, k), b(k, j), sum);
+        return std::max(2 * sum + bias[j] + (*other)(other == &row ? 0 : i, other == &column ? 0 : j), 0.0F) + 3;
+      });
+      on_each_schedule([&] {
+        c.restore();
+        run(other->view(), 2);
+        CHECK(same_rows(c.all(), wanted));
+      });
+    }
+    CHECK_REFUSED(run(row.view(), 0), "integer division by zero", "matmul");
+    const std::vector<float> small(6);
+    CHECK_REFUSED(weft::matmul(a.view(), b.view(), c.view(), mix, 2.0F, bias, weft::matrix(small, 2, 3), 1), "epilogue",
+                  "2 x 3");
+    CHECK_REFUSED(weft::matmul(a.view(), b.view(), c.view(), mix, 2.0F, small, row.view(), 1), "epilogue",
+                  "an array of 6");
+    CHECK_REFUSED(weft::matmul(a.view(), b.view(), c.view(), mix, 2.0F, c.all().first(size.columns), row.view(), 1),
+                  "overlaps");
+  }
+}
+
+TEST_CASE("a product's errors give the shapes, and change nothing") {
+  std::vector<float> a(6, 1), c(9, 5);
+  const weft::matrix wide(a, 2, 3), tall(a, 3, 2);
+  CHECK_REFUSED(weft::matmul(wide, wide, weft::matrix(c, 2, 2)),
+                "a matrix of 2 x 3 cannot be multiplied by one of 2 x 3");
+  CHECK_REFUSED(weft::matmul(wide, weft::transposed(tall), weft::matrix(c, 2, 2)), "2 x 3", "by one of 2 x 3");
+  CHECK_REFUSED(weft::matmul(wide, tall, weft::matrix(c, 3, 3)), "2 x 3 and 3 x 2", "one of 3 x 3");
+  CHECK_REFUSED(weft::matmul(weft::matrix(c, 3, 3), weft::matrix(c, 3, 3), weft::matrix(c, 3, 3)), "overlaps", "3 x 3");
+  CHECK_REFUSED(weft::matmul(wide, tall, weft::matrix(std::span(a).subspan(2), 2, 2)), "overlaps", "2 x 2", "2 x 3");
+  CHECK(a == std::vector<float>(6, 1));
+  CHECK(c == std::vector<float>(9, 5));
+}
