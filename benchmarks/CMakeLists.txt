@@ -57,6 +57,7 @@ set_property(SOURCE harness/suite.cpp APPEND PROPERTY COMPILE_DEFINITIONS
 
 add_test(NAME benchmark_results COMMAND weft_benchmarks --check)
 
+add_subdirectory(algorithms)
 add_subdirectory(queries)
 add_subdirectory(runtime)
 add_subdirectory(rings)

@@ -43,6 +43,8 @@ class stepper {
  public:
   explicit stepper(const step_taker& taker) : taker_(taker) {}
 
+  /// Whether the steps run, and are not only shown to someone.
+  [[nodiscard]] bool runs() const { return taker_.runs; }
   [[nodiscard]] bool is_on_cpu() const { return taker_.device == nullptr; }
   /// Whether it is OpenCL on a processor, where barriers are dear and each thread wants much to do.
   [[nodiscard]] bool is_on_opencl_processor() const {

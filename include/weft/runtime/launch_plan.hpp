@@ -78,7 +78,7 @@ inline std::string steps_text(const bound_launch& bound) {
   };
   const placement place = decided(bound.work, bound.place, false);
   const accelerator* const target = place.target_accelerator();
-  if (target == nullptr && bound.work.what->run != nullptr) return "it runs a vector loop of its own\n";
+  if (target == nullptr && bound.work.what->run != nullptr) return "it runs a loop of its own\n";
   if (place.is_open()) rehearse(bound.work, note);
   else bound.work.what->steps(bound.work, {target != nullptr ? &target->facts() : nullptr, false, note});
   return text;
