@@ -39,6 +39,7 @@ struct kernel_shape {
   bool in_vector[Size] = {};  ///< a scalar may be in both
   id_list<Size> kept;         ///< the values that are used after a barrier
   bool is_kept[Size] = {};
+  bool is_used[Size] = {};
   bool has_barrier = false;
   bool has_loop = false;
   bool has_double = false;
@@ -114,6 +115,7 @@ struct kernel_shape {
       const bool is_mask = each.type == scalar::boolean && varies;
       for (unsigned k = 0; k < arity_of(each.op); ++k) {
         const ir::id operand = each.operands[k];
+        is_used[operand] = true;
         if (!in_vector[operand] && takes_vector(code, each, k)) in_vector[operand] = true;
         if (is_mask && lane_size[operand] > lane_size[i]) lane_size[i] = lane_size[operand];
       }

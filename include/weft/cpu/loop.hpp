@@ -104,6 +104,7 @@ class backend {
     all.levels[0] = {baseline::ragged_sweep<code>, baseline::ragged_sweep<code>};
     if constexpr (!WEFT_X86) all.levels[0].whole = baseline::whole_sweep<code>;
 #if WEFT_AVX_TARGETS
+    static_assert(code::form.whole_slices(avx2::vector_bytes).step <= narrow_code::form.whole_step(widest_vector));
     all.levels[1] = {avx2::ragged_sweep<code>, avx2::ragged_sweep<code>};
     if constexpr (!code::form.heavy()) all.levels[1].whole = avx2::whole_sweep<code>;
     all.levels[2] = {avx512::whole_sweep<narrow_code>, avx2::ragged_sweep<code>};

@@ -31,6 +31,11 @@ constexpr std::size_t weight_of(const ir::instruction& each) {
   return each.op == opcode::reinterpret ? 0 : 1;
 }
 
+/// The rows in a step of a loop, and in each slice of it, which is evaluated on its own.
+struct slicing {
+  std::size_t step, slice;
+};
+
 template <std::size_t Size>
 struct shape {
   unsigned lane_size[Size] = {};
@@ -38,6 +43,7 @@ struct shape {
   bool computes_uniforms = false;
   bool has_widened = false;
   bool has_loops = false;
+  bool only_adds = true;      ///< each aggregate is a sum or a count
   std::size_t row_cost = 1;   ///< bytes of vector work for one row
   std::size_t narrowest = 8;  ///< of what is computed: a column may be widened as it is loaded
   std::size_t widest = 1;
@@ -62,6 +68,7 @@ struct shape {
       if (each.op == opcode::store) stores.add(i);
       if (each.op == opcode::result) results.add(i);
       if (kind == category::aggregate) aggregates.add(i);
+      if (each.op == opcode::fold || each.op == opcode::search) only_adds = false;
       const std::size_t size = lane_size[i];
       if (each.op == opcode::result || size == 0) continue;
       row_cost += size * weight_of(each);
@@ -95,6 +102,17 @@ struct shape {
            (rows * narrowest < vector_bytes || rows * narrowest_float_sum < sum_lane_bytes))
       rows *= 2;
     return rows < widest_step ? rows : widest_step;
+  }
+
+  /// How a step of the loop that takes whole steps is cut up. With AVX2, a light float sum takes one vector through all
+  /// of its operations before the next: that spills nothing, and spreads the work evenly over the ports. A light
+  /// reduction of one column also takes two steps as one. On a Zen 3, each gained from 5 to 10%.
+  [[nodiscard]] constexpr slicing whole_slices(std::size_t vector_bytes) const {
+    const std::size_t step = whole_step(vector_bytes), filled = vector_bytes / narrowest;
+    if (vector_bytes != 32 || stores.size > 0 || row_cost > 16 * widest) return {step, step};
+    const bool is_cut = only_adds && float_sums.size > 0 && filled < step;
+    const bool is_doubled = columns.size == 1 && 2 * step <= whole_step(widest_vector);
+    return {is_doubled ? 2 * step : step, is_cut ? filled : step};
   }
 
   /// The rows after which the float sums move to their second level; 0 if there are none.

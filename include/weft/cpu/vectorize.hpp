@@ -7,6 +7,7 @@
 
 #include <weft/cpu/access.hpp>
 #include <weft/cpu/ramps.hpp>
+#include <weft/cpu/steps.hpp>
 #include <weft/ir/passes/array_use.hpp>
 #include <weft/ir/passes/divergence.hpp>
 #include <weft/ir/passes/guard.hpp>
@@ -137,13 +138,21 @@ class vectorizer {
            last_read_.at[variable] > threads_[block].end || last_routine_ > block;
   }
 
+  /// What an assignment replaces. For `n += 1` it is the read that the sum has, so that the loop can see a count.
+  constexpr value value_before(ir::id assignment) {
+    const auto [variable, next, unused] = code_[assignment].operands;
+    const ir::id read = code_[next].operands[0];
+    bool is_current =
+        is_increment(code_, code_[next], read) && code_[read].op == opcode::read && code_[read].operands[0] == variable;
+    for (ir::id i = read; is_current && i < assignment; ++i) is_current = kind_of(code_[i].op) != category::statement;
+    return is_current ? mapped_.at[read] : unary(opcode::read, mapped_.at[variable]);
+  }
+
   constexpr value copy_statement(ir::id i, const mask& lanes) {
     const ir::instruction& each = code_[i];
     const value a = mapped_.at[each.operands[0]], b = mapped_.at[each.operands[1]];
     switch (each.op) {
-      case opcode::assign:
-        assign(a, must_keep_others(i, lanes) ? choose(active(lanes), b, unary(opcode::read, a)) : b);
-        break;
+      case opcode::assign: assign(a, must_keep_others(i, lanes) ? choose(active(lanes), b, value_before(i)) : b); break;
       case opcode::put: put(place_at(each.operands[0], lanes, false), b); break;
       case opcode::atomic: {
         const value place = place_at(each.operands[0], lanes, false);

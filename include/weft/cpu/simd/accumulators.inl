@@ -122,11 +122,11 @@ WEFT_OUTLINE bits add_lanes(const sum_lanes<T>& lanes) {
   return to_bits(static_cast<double>(add_halves(total)));
 }
 
-/// Adds in the order that `sum_lane_bytes` and `sum_depth` fix.
-template <class T, std::size_t Rows>
+/// Adds in the order that `sum_lane_bytes` and `sum_depth` fix. A step of `StepRows` comes in slices of `Rows`.
+template <class T, std::size_t Rows, std::size_t StepRows>
 struct float_sum {
   static constexpr std::size_t count = sum_lanes<T>::count;
-  static constexpr bool in_registers = Rows >= count;
+  static constexpr bool in_registers = StepRows >= count;
   using all_lanes = pack<T, count>;
   all_lanes block;
   sum_lanes<T>* memory;
@@ -162,6 +162,12 @@ struct float_sum {
   template <class D, std::size_t... K>
   WEFT_INLINE void add_parts(const vectors<D, K...>& live) {
     ((block.at[K % all_lanes::parts] = hn::Add(block.at[K % all_lanes::parts], live.at[K])), ...);
+    if constexpr (Rows < count) rotate<sizeof...(K)>(block);
+  }
+  /// Brings the lanes of the next slice to the front. Over a whole step, that only renames registers.
+  template <std::size_t Parts, class D, std::size_t... K>
+  WEFT_INLINE static void rotate(vectors<D, K...>& lanes) {
+    lanes = {{lanes.at[(K + Parts) % sizeof...(K)]...}};
   }
   template <class Pack>
   WEFT_INLINE static void add_to(T* lanes, const Pack& values) {
@@ -216,7 +222,11 @@ struct folder {
     broadcast(padding, identity);
     store(lanes, spilled);
     store(padding, spilled + width);
-    return baseline::fold_lanes<Code, Fold>(from, spilled, width, results);
+    // When GCC 12 sees a callee that only this file has, it leaves out the `vzeroupper` that SSE code needs first. That
+    // cost a Zen 3 about 100 ns a call.
+    auto* fold = &baseline::fold_lanes<Code, Fold, T>;
+    WEFT_OPAQUE_WORD(fold);
+    return fold(from, spilled, width, results);
   }
 
  private:
@@ -233,7 +243,7 @@ struct folder {
   }
 };
 
-template <class Code, ir::id Index, std::size_t Rows>
+template <class Code, ir::id Index, std::size_t Rows, std::size_t StepRows>
 auto accumulator_for() {
   constexpr opcode op = Code::at[Index].op;
   constexpr scalar type = Code::at[Code::at[Index].operands[0]].type;
@@ -242,6 +252,6 @@ auto accumulator_for() {
     return std::type_identity<counter<typename register_kind<type, lane_size, Rows>::type>>{};
   else if constexpr (op == opcode::search) return std::type_identity<searcher<lane_size, Rows>>{};
   else if constexpr (op == opcode::fold) return std::type_identity<folder<Code, Index, native<type>, Rows>>{};
-  else if constexpr (is_float(type)) return std::type_identity<float_sum<native<type>, Rows>>{};
+  else if constexpr (is_float(type)) return std::type_identity<float_sum<native<type>, Rows, StepRows>>{};
   else return std::type_identity<integer_sum<native<type>, Rows>>{};
 }

@@ -14,6 +14,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include <weft/cpu/simd/prefetch.inl>
 #include <weft/cpu/simd/memory.inl>
 #include <weft/cpu/simd/philox.inl>
+#include <weft/cpu/simd/compress.inl>
 #include <weft/cpu/simd/evaluate.inl>
 #include <weft/cpu/simd/accumulators.inl>
 #include <weft/cpu/simd/iterate.inl>

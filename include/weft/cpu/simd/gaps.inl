@@ -12,6 +12,14 @@ WEFT_INLINE void seal(vectors<D, K...>& values) {
   ((values.at[K] = sealed(values.at[K])), ...);
 }
 
+/// Has `values` computed by now. Clang would put that off until after the branches that follow, and spill the operands.
+template <class D, std::size_t... K>
+WEFT_INLINE void settle([[maybe_unused]] vectors<D, K...>& values) {
+#ifdef __clang__
+  for (auto& vector : values.at) __asm__ volatile("" : WEFT_VECTOR_REGISTER(vector.raw));
+#endif
+}
+
 /// The lanes of an AVX-512 mask from lane `First`, as a mask for `D`, which has eight lanes or more.
 template <std::size_t First, class D, class Mask>
 WEFT_INLINE hn::Mask<D> mask_section(D /*to*/, Mask mask) {
@@ -120,30 +128,15 @@ WEFT_INLINE Wide add_pairs(Wide sums, V vector) {
   return hn::Add(sums, more);
 }
 
-/// Highway's Compress. Where that is a table lookup, GCC copies 1.0.3's table to the stack on each call.
-template <class V, class Mask>
-WEFT_INLINE V move_to_front(V vector, Mask keep) {
-  if constexpr (HWY_TARGET == HWY_AVX3) {
-#if HWY_TARGET == HWY_AVX3
-    if constexpr (sizeof(hn::TFromV<V>) == 8 && sizeof(V) == 64) {
-      const hn::RebindToUnsigned<hn::DFromV<V>> words;
-      const auto given = hn::BitCast(words, vector);
-      return hn::BitCast(hn::DFromV<V>{}, decltype(given){_mm512_mask_compress_epi64(given.raw, keep.raw, given.raw)});
-    }
+/// A bit for each lane. The word is just as wide as the mask: GCC reads a wider one back from the stack, and stalls.
+template <class D>
+WEFT_INLINE bits set_of(D d, hn::Mask<D> mask) {
+#if HWY_TARGET == HWY_AVX2
+  // GCC would clear the word's upper bits again.
+  if constexpr (sizeof(hn::TFromD<D>) == 4 && hn::MaxLanes(D{}) == 8)
+    return static_cast<unsigned>(_mm256_movemask_ps(hn::BitCast(hn::Full256<float>{}, hn::VecFromMask(d, mask)).raw));
 #endif
-    return hn::Compress(vector, keep);
-  } else {
-    const hn::DFromV<V> d;
-    constexpr std::size_t lanes = hn::MaxLanes(d);
-    using unit = std::conditional_t<(lanes * sizeof(hn::TFromV<V>) > 16), std::uint32_t, std::uint8_t>;
-    const hn::Repartition<unit, decltype(d)> units;
-    std::uint8_t chosen[8] = {};
-    hn::StoreMaskBits(d, keep, chosen);
-    const auto order = hn::LoadU(hn::Rebind<std::uint8_t, decltype(units)>{},
-                                 packing_orders<lanes, hn::MaxLanes(units)>.at[chosen[0]]);
-    if constexpr (sizeof(unit) == 1) return hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(units, vector), order));
-    else
-      return hn::BitCast(
-          d, hn::TableLookupLanes(hn::BitCast(units, vector), hn::IndicesFromVec(units, hn::PromoteTo(units, order))));
-  }
+  hwy::UnsignedFromSize<(hn::MaxLanes(D{}) + 7) / 8> word[8] = {};
+  hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(word));
+  return word[0];
 }

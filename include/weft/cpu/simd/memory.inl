@@ -1,4 +1,4 @@
-// Loads that widen, gathers, and the two kinds of store.
+// Loads that widen, gathers, and stores of every row.
 
 /// Widening straight from memory saves the shuffles that would split a loaded vector.
 template <class From, class D, std::size_t... K>
@@ -60,25 +60,4 @@ WEFT_INLINE void store_rows(const vectors<D, K...>& values, hn::TFromD<D>* to, s
   } else {
     store(values, to);
   }
-}
-
-/// Stores the lanes that `keep` selects, then rubbish up to a whole vector, and gives their number.
-template <class T, class V, class Mask>
-WEFT_INLINE std::size_t compress_vector(V vector, Mask keep, T* to) {
-  const hn::DFromV<V> d;
-  const hn::Rebind<T, decltype(d)> stored;
-  const auto kept = move_to_front(vector, hn::RebindMask(d, keep));
-  if constexpr (sizeof(T) == sizeof(hn::TFromV<V>)) hn::StoreU(kept, d, to);
-  else hn::StoreU(hn::BitCast(stored, hn::TruncateTo(hn::RebindToUnsigned<decltype(stored)>{}, kept)), stored, to);
-  return hn::CountTrue(d, hn::RebindMask(d, keep));
-}
-
-/// Narrow lanes are compressed as 32-bit ones, which every target does well.
-template <class T, class Values, class D, std::size_t... K>
-WEFT_INLINE std::size_t compress(const Values& values, const masks<D, K...>& keep, T* to) {
-  pack<std::conditional_t<(sizeof(T) < 4), std::uint32_t, T>, Values::rows> wide;
-  convert(wide, values);
-  std::size_t count = 0;
-  ((count += compress_vector(wide.at[K], keep.at[K], to + count)), ...);
-  return count;
 }

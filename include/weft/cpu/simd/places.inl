@@ -1,13 +1,5 @@
 // Reads and writes memory for a set of lanes, and touches none for the others.
 
-/// The word is just as wide as the mask. GCC reads a wider one back from the stack, and stalls.
-template <class D>
-WEFT_INLINE bits set_of(D d, hn::Mask<D> mask) {
-  hwy::UnsignedFromSize<(hn::MaxLanes(D{}) + 7) / 8> word[8] = {};
-  hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(word));
-  return word[0];
-}
-
 template <class D, std::size_t... K>
 WEFT_INLINE bits set_of(const masks<D, K...>& condition) {
   return ((set_of(D{}, condition.at[K]) << (K * hn::MaxLanes(D{}))) | ...);
@@ -107,11 +99,12 @@ struct lane_writer {
   }
 };
 
-template <class Pack, ir::update What, bool IsGlobal>
+template <class Pack, ir::update What, bool IsGlobal, bool KeepsOld>
 struct lane_updater {
   row_array<Pack> rows, expected;
   WEFT_INLINE void operator()(int lane, typename Pack::lane& place) {
-    rows.at[lane] = update_at<What, IsGlobal>(place, rows.at[lane], expected.at[lane]);
+    [[maybe_unused]] const auto old = update_at<What, IsGlobal>(place, rows.at[lane], expected.at[lane]);
+    if constexpr (KeepsOld) rows.at[lane] = old;
   }
 };
 

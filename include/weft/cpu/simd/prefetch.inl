@@ -30,11 +30,20 @@ WEFT_INLINE void prefetch_after(const void* place, bool distant = false) {
   }
 }
 
+/// The same for a slice that is `offset` bytes into its step. Prefetches that are spread over a step cost less.
+template <std::size_t Bytes>
+WEFT_INLINE void prefetch_slice(const void* place, std::size_t offset, bool distant) {
+  if (offset % cache_line == 0) prefetch_after<Bytes>(place, distant);
+}
+
 /// A chunk is read in windows of at most 64 KiB, and `place` is `done` bytes into it. Asks for `Bytes` bytes of the
 /// next window, a line from each of its quarters in turn.
 template <std::size_t Bytes, std::size_t ChunkBytes>
 WEFT_INLINE void prefetch_split(const void* place, std::size_t done) {
   constexpr std::size_t window = ChunkBytes < 65536 ? ChunkBytes : 65536;
+  // Or else Clang keeps a counter for each term below, on the path that does not come here too.
+  WEFT_OPAQUE_WORD(place);
+  WEFT_OPAQUE_WORD(done);
   const std::size_t passed = done % window;
 #pragma GCC unroll 8
   for (std::size_t offset = 0; offset < Bytes; offset += cache_line) {

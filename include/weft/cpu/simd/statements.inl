@@ -133,6 +133,7 @@ struct statements {
       sleep_for(std::min(from_bits<std::uint32_t>(scalars[self.operands[0]]), longest_sleep));
     else if constexpr (op == opcode::fence) fence(static_cast<memory_scope>(self.immediate));
     else if constexpr (!is_transparent(op)) touch<Index>();
+    if constexpr (op == opcode::assign && is_float(self.type)) settle(get<self.operands[0]>(r));
     if constexpr (Keeps) save<Index>();
   }
 
@@ -195,8 +196,9 @@ struct statements {
     } else if constexpr (self.op == opcode::put) {
       put(get<self.operands[1]>(r), lanes, inputs.streaming);
     } else {
-      lane_updater<pack<native<self.type>, Rows>, ir::atomic_form::of(self).what, how.is_global> updater{
-          row_array(get<self.operands[1]>(r)), row_array(get<self.operands[2]>(r))};
+      lane_updater<pack<native<self.type>, Rows>, ir::atomic_form::of(self).what, how.is_global,
+                   Code::form.is_used[Index]>
+          updater{row_array(get<self.operands[1]>(r)), row_array(get<self.operands[2]>(r))};
       lanes.each(updater);
       reload(get<Index>(r), updater.rows.at);
     }

@@ -10,6 +10,11 @@ struct row_context {
   std::size_t rows;   ///< in this step
 };
 
+/// Keeps Clang from giving each load and prefetch of a column a counter of its own.
+WEFT_INLINE void hide_origin([[maybe_unused]] const char*& column) {
+  if constexpr (HWY_TARGET == HWY_AVX2) WEFT_OPAQUE_WORD(column);
+}
+
 template <class Code, ir::id Index, class Total, class Room>
 WEFT_INLINE void start(Total& total, [[maybe_unused]] const leaves<Code>& inputs, [[maybe_unused]] Room& room) {
   constexpr ir::instruction self = Code::at[Index];
@@ -56,20 +61,28 @@ WEFT_INLINE void report(Totals& totals, [[maybe_unused]] const sources& from, bi
   else results[position] = total.finish();
 }
 
-template <class Code, std::size_t Rows, bool Ragged, class = ids<Code::columns>, class = ids<Code::aggregates>,
-          class = ids<Code::float_sums>, class = ids<Code::stores>, class = ids<Code::results>>
+template <class Code, std::size_t Rows, std::size_t SliceRows, bool Ragged, class = ids<Code::columns>,
+          class = ids<Code::aggregates>, class = ids<Code::float_sums>, class = ids<Code::stores>,
+          class = ids<Code::results>>
 struct sweep;
 
 /// Unless `Ragged`, the loop takes only a multiple of `Rows` rows.
-template <class Code, std::size_t Rows, bool Ragged, ir::id... Columns, ir::id... Aggregates, ir::id... FloatSums,
-          ir::id... Stores, ir::id... Results>
-struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
+template <class Code, std::size_t Rows, std::size_t SliceRows, bool Ragged, ir::id... Columns, ir::id... Aggregates,
+          ir::id... FloatSums, ir::id... Stores, ir::id... Results>
+struct sweep<Code, Rows, SliceRows, Ragged, std::integer_sequence<ir::id, Columns...>,
              std::integer_sequence<ir::id, Aggregates...>, std::integer_sequence<ir::id, FloatSums...>,
              std::integer_sequence<ir::id, Stores...>, std::integer_sequence<ir::id, Results...>> {
   using steps = ids<Code::row_steps>;
-  using accumulators = file<slot<Aggregates, typename decltype(accumulator_for<Code, Aggregates, Rows>())::type>...>;
+  using accumulators =
+      file<slot<Aggregates, typename decltype(accumulator_for<Code, Aggregates, SliceRows, Rows>())::type>...>;
   static constexpr std::size_t block_rows = Code::form.block_rows();
   static constexpr bool may_split = splits_streams && !Ragged && sizeof...(Columns) == 1 && sizeof...(Stores) == 0;
+  static constexpr bool filters = ir::filters(Code::view);
+  /// In the cache, prefetching the output is enough for such a loop, and more cost a Zen 3 up to 20%.
+  static constexpr bool is_light_map =
+      sizeof...(Stores) > 0 && !filters && Code::form.row_cost <= 8 * Code::form.widest;
+  using delayed_lane = native<sizeof...(Stores) == 1 ? Code::at[Code::stores.at[0]].type : scalar::u32>;
+  static constexpr bool delays = HWY_TARGET == HWY_AVX2 && !Ragged && filters && sizeof...(Stores) == 1 && Rows <= 32;
   template <ir::id Index>
   static constexpr std::size_t size_at = Code::form.lane_size[Index];
 
@@ -88,11 +101,14 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
     accumulators totals;
     (start<Code, Aggregates>(get<Aggregates>(totals), inputs, room), ...);
 
-    std::size_t written = 0;
-    for (std::size_t done = 0; done < count;) {
+    [[maybe_unused]] delayed_rows<delayed_lane, Rows> delayed;
+    if constexpr (delays) delayed.start();
+
+    std::size_t written = 0, done = 0;
+    while (done < count) {
       const std::size_t end = block_rows > 0 && count - done > block_rows ? done + block_rows : count;
       do {
-        row_context<Code, accumulators, Ragged> context{inputs, totals, first + done, done, Rows};
+        row_context<Code, accumulators, Ragged> context{inputs, totals, first + done, done, SliceRows};
         if constexpr (Ragged) {
           if (end - done < Rows) [[unlikely]] {
             context.rows = end - done;
@@ -101,31 +117,43 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
              ...);
           }
         }
-        if (split) [[unlikely]] {
-          if constexpr (may_split)
+        if constexpr (may_split)
+          if (split) [[unlikely]]
             (prefetch_split<Rows * size_at<Columns>, Code::form.chunk_rows() * size_at<Columns>>(
                  inputs.array[Columns], done * size_at<Columns>),
              ...);
-        } else if constexpr (!Ragged || Code::form.heavy()) {
-          (prefetch_after<Rows * size_at<Columns>>(inputs.array[Columns], distant), ...);
+        registers<Code, SliceRows> r;
+#pragma GCC unroll 16
+        for (std::size_t slice = 0; slice < Rows; slice += SliceRows) {
+          if constexpr (!Ragged || Code::form.heavy())
+            if (distant || !is_light_map)
+              (prefetch_slice<SliceRows * size_at<Columns>>(inputs.array[Columns], slice * size_at<Columns>, distant),
+               ...);
+          evaluate_all<Code>(r, context, steps{});
+          (add_floats<Code, FloatSums>(get<FloatSums>(totals), r, context), ...);
+          ((inputs.array[Columns] += SliceRows * size_at<Columns>), ...);
+          context.row += SliceRows, context.done += SliceRows;
         }
-        registers<Code, Rows> r;
-        evaluate_all<Code>(r, context, steps{});
-        (add_floats<Code, FloatSums>(get<FloatSums>(totals), r, context), ...);
         // A step that faults stores nothing, so an output that is also an input still shows what went wrong.
         if ((halted<Aggregates>(totals) || ...)) [[unlikely]] {
           count = 0;
           break;
         }
         [[maybe_unused]] std::size_t stored = 0;
-        ((stored = emit<Code, Stores>(r, context, targets[Code::at[Stores].immediate], written, streaming)), ...);
+        if constexpr (delays)
+          ((stored = delayed.exchange(get<Code::at[Stores].operands[0]>(r), get<Code::at[Stores].operands[1]>(r),
+                                      targets[0], written)),
+           ...);
+        else ((stored = emit<Code, Stores>(r, context, targets[Code::at[Stores].immediate], written, streaming)), ...);
         written += stored;
-        ((inputs.array[Columns] += Rows * size_at<Columns>), ...);
+        (hide_origin(inputs.array[Columns]), ...);
         done += Rows;
       } while (done < end);
       (get<FloatSums>(totals).end_block(), ...);
     }
 
+    if constexpr (delays)
+      if (done > 0) written += delayed.flush(targets[0], written);
     if (sizeof...(Stores) > 0 && streaming && from.fences) hwy::FlushStream();
     results[ir::fault_position] = ir::no_row;
     (report<Code, Results>(totals, from, results), ...);
@@ -143,9 +171,14 @@ struct sweep<Code, Rows, Ragged, std::integer_sequence<ir::id, Columns...>,
 
 /// The loop for any number of rows.
 template <class Code>
-inline constexpr sweep_function ragged_sweep =
-    &sweep<Code, Code::form.ragged_step(vector_bytes, inlines_routines), true>::run;
+inline constexpr sweep_function ragged_sweep = [] {
+  constexpr std::size_t rows = Code::form.ragged_step(vector_bytes, inlines_routines);
+  return &sweep<Code, rows, rows, true>::run;
+}();
 
 /// The loop for a whole number of its steps.
 template <class Code>
-inline constexpr sweep_function whole_sweep = &sweep<Code, Code::form.whole_step(vector_bytes), false>::run;
+inline constexpr sweep_function whole_sweep = [] {
+  constexpr slicing rows = Code::form.whole_slices(vector_bytes);
+  return &sweep<Code, rows.step, rows.slice, false>::run;
+}();
