@@ -26,6 +26,8 @@ void print_peers(const results& measured, const std::string& title, footprint si
   for (const compared_workload& each : compared_workloads) add(each.title, each.name, "weft");
   peers.add({"geometric mean of the above", blank, blank, blank, blank, blank, times(mean_lead(measured, size))});
   add("Black-Scholes, default", black_scholes::name, "weft_default");
+  peers.add({"a plain read of as many bytes", duration(measured.seconds(path("cpu", plain_read::name, size.name))),
+             blank, blank, blank, blank, blank});
   peers.print();
 }
 

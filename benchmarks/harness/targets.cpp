@@ -17,7 +17,7 @@ void score_speed(scorecard& card, const results& measured) {
       against_baselines.include(bandwidth_share(measured, "cpu", each.name, each.baseline), each.title);
   }
   card.at_least("one thread against the fastest peer, lowest", against_peers, 0.95, times);
-  card.at_least("the same, geometric mean in cache", mean_lead(measured, in_cache), 1.5, times);
+  card.at_least("the same, geometric mean in cache", mean_lead(measured, in_cache), 2, times);
   card.at_least("share of plain bandwidth, lowest but Black-Scholes", against_baselines, 0.9, percent);
   card.at_least("two threads on " + std::to_string(scaling_rows) + " Black-Scholes rows",
                 thread_gain(measured, black_scholes::name, scaling_rows, "two"), 1.8, times);
