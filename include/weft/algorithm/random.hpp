@@ -134,18 +134,18 @@ constexpr auto normal_at(const Index& index, const Seed& seed, const Stream& str
   return random::to_normal(random::bits_at<detail::expr::word_for<T>>(index, seed, stream));
 }
 
-/// A tuple of the four elements of `bits` from `4 * index` on, or the two of `bits<uint64_t>` from `2 * index` on, for
-/// the cost of one.
-template <detail::expr::random_word Word = std::uint32_t, detail::expr::operand Index, detail::expr::operand Seed,
+/// A tuple of the four elements of `bits` from `4 * number` on, or the two of `bits<uint64_t>` from `2 * number` on,
+/// for the cost of one.
+template <detail::expr::random_word Word = std::uint32_t, detail::expr::operand Number, detail::expr::operand Seed,
           detail::expr::operand Stream = int>
-constexpr auto block(const Index& index, const Seed& seed, const Stream& stream = 0) {
+constexpr auto block(const Number& number, const Seed& seed, const Stream& stream = 0) {
   using namespace detail::expr;
-  require_random_place<Index, Seed, Stream>();
-  const random_block<Word, tree_of<Index>, tree_of<Seed>, tree_of<Stream>> whole{
-      operand_traits<Index>::tree(index), operand_traits<Seed>::tree(seed), operand_traits<Stream>::tree(stream)};
+  require_random_place<Number, Seed, Stream>();
+  const random_block<Word, tree_of<Number>, tree_of<Seed>, tree_of<Stream>> whole{
+      operand_traits<Number>::tree(number), operand_traits<Seed>::tree(seed), operand_traits<Stream>::tree(stream)};
   return [&]<std::size_t... Parts>(std::index_sequence<Parts...>) {
-    if constexpr (has_recorded<std::tuple<Index, Seed, Stream>>) {
-      lowering& state = *owner_among(index, seed, stream);
+    if constexpr (has_recorded<std::tuple<Number, Seed, Stream>>) {
+      lowering& state = *owner_among(number, seed, stream);
       const auto words = random_words_of<Word>(
           {lower_now(state, whole.index), lower_now(state, whole.seed), lower_now(state, whole.stream)});
       return std::tuple{value<Word>(state, words[Parts])...};
