@@ -81,6 +81,23 @@ WEFT_INLINE void scan_eight(vectors<D, K...>& rows, hn::Vec<D>& carry, bool incl
   carry = hn::Add(carry, ends[sizeof...(K)]);
 }
 
+/// Integers can be added in any order. With four lanes it takes fewer shuffles to add, to each running total of the
+/// vector before, the four rows that follow it.
+template <class D>
+struct sliding_sum {
+  hn::Vec<D> rows, pairs, totals;  ///< of the vector before
+
+  WEFT_INLINE hn::Vec<D> next(hn::Vec<D> given, bool inclusive) {
+    const D d;
+    const auto both = hn::Add(given, hn::CombineShiftRightLanes<1>(d, given, hn::ConcatLowerUpper(d, given, rows)));
+    totals = hn::Add(totals, hn::Add(both, hn::ConcatLowerUpper(d, both, pairs)));
+    rows = given, pairs = both;
+    if (inclusive) [[likely]]
+      return totals;
+    return hn::Sub(totals, given);
+  }
+};
+
 /// Floats are added as doubles, and integers in 64 bits.
 template <class T>
 struct running_sum {
@@ -88,7 +105,11 @@ struct running_sum {
   using wide = std::conditional_t<is_real, double, std::int64_t>;
   using stored = std::conditional_t<is_real, T, wide>;
 
-  hn::Vec<typename scan_rows<wide>::tag> carry;  ///< of integers, with the offset
+  using tag = typename scan_rows<wide>::tag;
+  static constexpr bool slides = !is_real && scan_rows<wide>::lanes == 4;
+
+  hn::Vec<tag> carry;  ///< of integers, with the offset
+  sliding_sum<tag> window;
   scan_rows<wide> offsets;
   scan_rows<wide> totals;  ///< of every eighth row
 
@@ -104,7 +125,8 @@ struct running_sum {
     const scan_rows<wide> before = totals;
     scan_rows<wide> rows = add(from);
     if constexpr (!is_real) totals = before;  // the carry has their sum
-    scan_eight(rows, carry, inclusive);
+    if constexpr (slides) rows = {{window.next(rows.at[0], inclusive), window.next(rows.at[1], inclusive)}};
+    else scan_eight(rows, carry, inclusive);
     if constexpr (is_real) apply<opcode::add>(rows, rows, offsets);
     scan_rows<stored> results;
     convert(results, rows);
@@ -128,7 +150,9 @@ bits running_sums(const scan_block& block) {
   running_sum<T> sum;
   broadcast(sum.offsets, block.offset);
   broadcast(sum.totals, 0);
-  sum.carry = sum.is_real ? hn::Zero(hn::DFromV<decltype(sum.carry)>{}) : sum.offsets.at[0];
+  const auto zero = sum.totals.at[0];
+  sum.carry = sum.is_real ? zero : sum.offsets.at[0];
+  sum.window = {zero, zero, sum.carry};
   const auto* const from = static_cast<const T*>(block.input);
   auto* const to = static_cast<stored*>(block.output);
   const std::size_t whole = block.count / 8 * 8;
@@ -148,6 +172,7 @@ bits running_sums(const scan_block& block) {
         sum.next(pad(spare, sizeof(spare), reinterpret_cast<const char*>(from + whole), rest * sizeof(T)), inclusive);
     if (to != nullptr) store_rows<true>(results, to + whole, rest, false);
   }
+  if constexpr (running_sum<T>::slides) sum.carry = last_lane(typename running_sum<T>::tag{}, sum.window.totals);
   const bits total = to_bits(add_halves(sum.totals));
   return sum.is_real ? total : total + to_bits(hn::GetLane(sum.carry)) - block.offset;
 }
