@@ -1,5 +1,6 @@
 // Measures weft's queries beside their peers and prints Markdown tables. A wrong answer fails the run; a missed target
 // does not.
+#include <charconv>
 #include <exception>
 #include <filesystem>
 #include <iostream>
@@ -12,9 +13,10 @@
 #include "queries/suites/suites.hpp"
 
 namespace {
-constexpr const char* usage = R"(usage: weft_query_benchmarks [--check] [--only REGEX] [--fetched FOLDER]
+constexpr const char* usage = R"(usage: weft_query_benchmarks [--check] [--only REGEX] [--seconds N] [--fetched FOLDER]
   --check            only verify every implementation's answers, on small inputs
   --only REGEX       only the comparisons whose names match, such as tpch/q1/, group_by/dense/24/one or ^opencl
+  --seconds N        the whole seconds for which each comparison goes on, if not 10
   --fetched FOLDER   where benchmarks/queries/fetch put DuckDB and the tables of TPC-H, if not in the build folder
 Each comparison's name and times go to the standard error as it ends.
 )";
@@ -22,8 +24,14 @@ Each comparison's name and times go to the standard error as it ends.
 struct options {
   bool check_only = false;
   std::string pattern;
+  unsigned seconds = 10;
   std::filesystem::path fetched = WEFT_BENCHMARK_FETCHED;
 };
+
+bool read_number(std::string_view text, unsigned& number) {
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
+  return failure == std::errc{} && end == text.end();
+}
 
 void print_setting() {
   for (const char* device : {"cpu", "opencl", "cuda"})
@@ -48,7 +56,7 @@ int run(const options& given) {
                                  : "skipped, since there is no " + tables.string())
             << std::endl;
 
-  bench::runner runner(given.check_only, given.pattern);
+  bench::runner runner(given.check_only, given.pattern, given.seconds);
   if (with_tpch) bench::run_tpch(runner, tables);
   bench::run_groupings(runner);
   bench::run_sorts(runner);
@@ -72,6 +80,7 @@ int main(int argc, char** argv) {
     const std::string_view option = argv[i];
     if (option == "--check") given.check_only = true;
     else if (option == "--only" && i + 1 < argc) given.pattern = argv[++i];
+    else if (option == "--seconds" && i + 1 < argc && read_number(argv[i + 1], given.seconds)) ++i;
     else if (option == "--fetched" && i + 1 < argc) given.fetched = argv[++i];
     else {
       const bool asked = option == "--help" || option == "-h";

@@ -15,7 +15,6 @@ using clock = std::chrono::steady_clock;
 
 // Quick comparisons go on long enough to outlast a busy neighbour. Slow ones stop early.
 constexpr std::size_t fewest_rounds = 3, most_rounds = 41;
-constexpr double seconds_per_comparison = 10;
 
 /// Several calls of all but the slowest workloads, so that some of them find the cache and the threads warm.
 constexpr double seconds_per_turn = 0.06;
@@ -91,7 +90,7 @@ void runner::compare(const comparison& which, const std::function<std::vector<tr
 void runner::time_by_turns(const std::string& name, const std::vector<trial>& trials) {
   const auto start = clock::now();
   for (std::size_t round = 0; round < most_rounds; ++round) {
-    if (round >= fewest_rounds && seconds_since(start) > seconds_per_comparison) break;
+    if (round >= fewest_rounds && seconds_since(start) > seconds_) break;
     for (std::size_t turn = 0; turn < trials.size(); ++turn) {
       const trial& each = trials[(round + turn) % trials.size()];
       measured_.record(path(name, each.name), take_turn(each));

@@ -52,7 +52,9 @@ struct comparison {
 
 class runner {
  public:
-  runner(bool check_only, std::string pattern) : check_only_(check_only), pattern_(std::move(pattern)) {}
+  /// Each comparison goes on for about `seconds`.
+  runner(bool check_only, std::string pattern, double seconds)
+      : check_only_(check_only), pattern_(std::move(pattern)), seconds_(seconds) {}
 
   /// Whether inputs are to be small, and nothing timed.
   [[nodiscard]] bool check_only() const { return check_only_; }
@@ -73,5 +75,6 @@ class runner {
   std::string pattern_;
   std::size_t checks_ = 0;
   results measured_;
+  double seconds_;
 };
 }  // namespace bench
