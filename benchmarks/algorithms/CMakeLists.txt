@@ -5,12 +5,12 @@ if(NOT Eigen3_FOUND OR NOT OpenBLAS_FOUND)
   return()
 endif()
 
-add_library(weft_algorithm_peers OBJECT peers.cpp)
+add_library(weft_algorithm_peers OBJECT loop_peers.cpp peers.cpp)
 target_compile_options(weft_algorithm_peers PRIVATE ${peer_flags})
 target_include_directories(weft_algorithm_peers SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_libraries(weft_algorithm_peers PUBLIC weft_benchmark_common Eigen3::Eigen ${OpenBLAS_LIBRARIES})
 
-add_executable(weft_algorithm_benchmarks main.cpp matmul.cpp memory_bound.cpp)
+add_executable(weft_algorithm_benchmarks main.cpp loops.cpp matmul.cpp memory_bound.cpp)
 target_compile_options(weft_algorithm_benchmarks PRIVATE -O2)
 target_link_libraries(weft_algorithm_benchmarks PRIVATE weft_benchmark_machine weft_algorithm_peers)
 

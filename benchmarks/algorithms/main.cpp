@@ -8,8 +8,8 @@
 #include "harness/machine.hpp"
 
 int main(int argc, char** argv) try {
-  const std::map<std::string_view, void (*)(bench::algorithm_suite&)> parts{{"matmul", bench::time_products},
-                                                                            {"memory", bench::time_memory_bound}};
+  const std::map<std::string_view, void (*)(bench::algorithm_suite&)> parts{
+      {"loops", bench::time_loops}, {"matmul", bench::time_products}, {"memory", bench::time_memory_bound}};
   const std::string_view choice = argc > 1 ? argv[1] : "";
   if (argc > 2 || (argc == 2 && choice != "--check" && !parts.contains(choice))) {
     std::string usage = "usage: weft_algorithm_benchmarks [--check";

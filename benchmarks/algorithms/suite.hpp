@@ -35,4 +35,5 @@ weft::buffer<T> whole_numbers(int rows, int columns, std::size_t period) {
 
 void time_products(algorithm_suite& suite);
 void time_memory_bound(algorithm_suite& suite);
+void time_loops(algorithm_suite& suite);
 }  // namespace bench
