@@ -77,6 +77,8 @@ struct sweep<Code, Rows, SliceRows, Ragged, std::integer_sequence<ir::id, Column
       file<slot<Aggregates, typename decltype(accumulator_for<Code, Aggregates, SliceRows, Rows>())::type>...>;
   static constexpr std::size_t block_rows = Code::form.block_rows();
   static constexpr bool may_split = splits_streams && !Ragged && sizeof...(Columns) == 1 && sizeof...(Stores) == 0;
+  /// Asking for twice as many rows at once, in a doubled step, read memory 7% slower.
+  static constexpr std::size_t split_rows = Code::form.whole_step(vector_bytes);
   static constexpr bool filters = ir::filters(Code::view);
   /// In the cache, prefetching the output is enough for such a loop, and more cost a Zen 3 up to 20%.
   static constexpr bool is_light_map =
@@ -117,14 +119,14 @@ struct sweep<Code, Rows, SliceRows, Ragged, std::integer_sequence<ir::id, Column
              ...);
           }
         }
-        if constexpr (may_split)
-          if (split) [[unlikely]]
-            (prefetch_split<Rows * size_at<Columns>, Code::form.chunk_rows() * size_at<Columns>>(
-                 inputs.array[Columns], done * size_at<Columns>),
-             ...);
         registers<Code, SliceRows> r;
 #pragma GCC unroll 16
         for (std::size_t slice = 0; slice < Rows; slice += SliceRows) {
+          if constexpr (may_split)
+            if (slice % split_rows == 0 && split) [[unlikely]]
+              (prefetch_split<split_rows * size_at<Columns>, Code::form.chunk_rows() * size_at<Columns>>(
+                   inputs.array[Columns], context.done * size_at<Columns>),
+               ...);
           if constexpr (!Ragged || Code::form.heavy())
             if (distant || !is_light_map)
               (prefetch_slice<SliceRows * size_at<Columns>>(inputs.array[Columns], slice * size_at<Columns>, distant),
