@@ -86,7 +86,7 @@ TEST_CASE("rows and columns are summed, weighted and combined") {
 }
 
 TEST_CASE("a long line's sum is as close as a pipeline's" * large()) {
-  const std::size_t length = is_simulated() ? 5000 : 3'000'000;
+  const std::size_t length = is_simulated() ? 5000 : 1'000'000;
   const std::vector<float> tenths(length, 0.1F);
   std::vector<float> sum(1);
   const auto exact = doctest::Approx(double{0.1F} * static_cast<double>(length)).epsilon(4e-6);

@@ -48,9 +48,9 @@ TEST_CASE("a product of any shape has the bits of a chain of fused multiply-adds
   }
 }
 
-TEST_CASE("a product with enough large squares for every compute unit" * large()) {
-  const std::size_t side = is_simulated() ? 130 : 1540;
-  check_product<float, false, false>({side + 128, side + 131, 11});
+TEST_CASE("a product with enough large squares for every compute unit" * large() * drivers_only()) {
+  const std::size_t units = weft::detail::device_access::accelerator_of(weft::default_device())->facts().compute_units;
+  check_product<float, false, false>({128 * units + 3, 131, 11});
 }
 
 TEST_CASE("a product that underflows keeps its sign") {

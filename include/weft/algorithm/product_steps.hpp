@@ -13,11 +13,13 @@ struct multiply_squares {
   static constexpr int across = 16, threads = across * across, side = across * Side, slice = 64 / Side;
   static constexpr int loads = side * slice / threads;
 
-  /// The depth, and the row or column, of a slice's element `i`. Neighbours lie along a row of the stored matrix.
+  /// The depth, and the row or column, of what a thread reads at its load `i`. Neighbours lie along a stored row.
   template <bool AlongDepth>
-  static constexpr auto place_of(const auto& i) {
-    if constexpr (AlongDepth) return std::pair(i & (slice - 1), i >> std::countr_zero(0U + slice));
-    else return std::pair(i >> std::countr_zero(0U + side), i & (side - 1));
+  static constexpr auto place_of(const auto& rank, const auto& i) {
+    constexpr int run = AlongDepth ? slice : side;
+    const auto along = rank & (run - 1), line = (rank >> std::countr_zero(0U + run)) + i * (threads / run);
+    if constexpr (AlongDepth) return std::pair(along, line);
+    else return std::pair(line, along);
   }
 
   /// A thread has runs of four, so that it reads 16 bytes at once and neighbours use different banks.
@@ -33,19 +35,21 @@ struct multiply_squares {
     auto next = t.array<T, 2 * loads>();
     auto factors = t.array<T, 2 * Side>();
 
-    // The first round multiplies zeros. Beyond the depth the products are -0, which changes no sum.
+    // The first round only reads. Beyond the depth the products are -0, which changes no sum.
     t.for_(-1, ((depth - 1) >> std::countr_zero(0U + slice)) + 1, [&](auto round) {
       const auto first = (round + 1) * slice;
       t.for_(0, loads, [&](auto i) {
-        const auto [k, row] = place_of<!LeftTurned>(i * threads + rank);
-        const auto [j, column] = place_of<RightTurned>(i * threads + rank);
+        const auto [k, row] = place_of<!LeftTurned>(rank, i);
+        const auto [j, column] = place_of<RightTurned>(rank, i);
         lefts(k, row) = next[i];
         rights(j, column) = next[loads + i];
-        next[i] =
-            if_else(k < depth - first && top + row < c.rows(), element_at<LeftTurned>(a, top + row, first + k), -T{0});
-        next[loads + i] = if_else(j < depth - first && left + column < c.columns(),
-                                  element_at<RightTurned>(b, first + j, left + column), T{0});
+        next[i] = -T{0}, next[loads + i] = 0;  // a select after the read would wait for it
+        t.if_(k < depth - first && top + row < c.rows(),
+              [&] { next[i] = element_at<LeftTurned>(a, top + row, first + k); });
+        t.if_(j < depth - first && left + column < c.columns(),
+              [&] { next[loads + i] = element_at<RightTurned>(b, first + j, left + column); });
       });
+      t.if_(round < 0, [&] { t.continue_(); });
       t.barrier();
       t.for_(0, slice, [&](auto k) {
         t.for_(0, Side,
