@@ -21,7 +21,7 @@ struct combination {
 template <class Rule>
 inline constexpr bool is_first_rule = !std::same_as<Rule, typename Rule::later>;
 
-/// 16 neighbours read a piece of a row together, and a group takes 16 such pieces.
+/// 16 neighbours read a piece of a row together, and a group takes that piece of 16 rows.
 template <class Rule, class... Weights>
 struct fold_pieces {
   static constexpr auto name = name_for<is_first_rule<Rule>>("fold_rows_first", "fold_rows");
@@ -29,12 +29,11 @@ struct fold_pieces {
   /// A thread keeps several totals, so that no addition waits for the one before.
   static constexpr int lanes = 16, ways = 4, length = 32 * ways * lanes;
 
-  constexpr void operator()(thread t, in<typename Rule::item, 2> items, out<total> totals, arg<total> identity,
-                            arg<int> pieces_in_row, Weights... weights) const {
-    const auto lane = t.local_id.x, leader = t.group_id.x * lanes, piece = leader + t.local_id.y;
+  constexpr void operator()(thread t, in<typename Rule::item, 2> items, out<total, 2> totals, arg<total> identity,
+                            Weights... weights) const {
+    const auto lane = t.local_id.x, top = t.group_id.x * lanes, row = top + t.local_id.y, first = t.group_id.y * length;
     auto parts = t.shared<total, lanes, lanes + 1>();
-    t.if_(piece < totals.size(), [&] {
-      const auto row = piece / pieces_in_row, first = (piece - row * pieces_in_row) * length;
+    t.if_(row < items.rows(), [&] {
       const auto count = weft::min(items.columns() - first, length), whole = count & -(ways * lanes);
       auto a = t.var(identity), b = a, c = a, d = a;
       const auto take = [&](auto& sum, const auto& offset) {
@@ -43,16 +42,31 @@ struct fold_pieces {
       t.for_(0, whole, ways * lanes,
              [&](auto k) { take(a, k), take(b, k + lanes), take(c, k + 2 * lanes), take(d, k + 3 * lanes); });
       t.for_(whole, count, lanes, [&](auto k) { t.if_(lane < count - k, [&] { take(a, k); }); });
-      parts(lane, t.local_id.y) = Rule::later::add(Rule::later::add(a, b), Rule::later::add(c, d));
+      parts(t.local_id.y, lane) = Rule::later::add(Rule::later::add(a, b), Rule::later::add(c, d));
     });
     t.barrier();
     t.if_(t.local_id.y == 0, [&] {
-      t.if_(leader + lane < totals.size(), [&] {
-        auto sum = t.var(parts(0, lane));
-        t.for_(1, lanes, [&](auto other) { sum = Rule::later::add(sum, parts(other, lane)); });
-        totals[leader + lane] = sum;
+      t.if_(top + lane < items.rows(), [&] {
+        auto sum = t.var(parts(lane, 0));
+        t.for_(1, lanes, [&](auto other) { sum = Rule::later::add(sum, parts(lane, other)); });
+        totals(top + lane, t.group_id.y) = sum;
       });
     });
+  }
+};
+
+/// A thread takes a whole row.
+template <class Rule, class... Weights>
+struct fold_short_rows {
+  static constexpr name_text name = "fold_short_rows";
+  using total = typename Rule::total;
+  static constexpr bits longest = 32;
+
+  constexpr void operator()(thread t, in<typename Rule::item, 2> items, out<total> totals, arg<total> identity,
+                            Weights... weights) const {
+    auto sum = t.var(identity);
+    t.for_(0, items.columns(), [&](auto k) { sum = Rule::add(sum, items(t.global_id.x, k), weights[k]...); });
+    totals[t.global_id.x] = sum;
   }
 };
 
@@ -76,29 +90,28 @@ struct fold_strands {
   }
 };
 
-/// Only what the user's lambdas do.
-template <class Rule, class... Weights>
-struct fold_once {
-  constexpr void operator()(thread /*t*/, in<typename Rule::item> items, inout<typename Rule::total> totals,
-                            Weights... weights) const {
-    totals[0] = Rule::add(totals[0], items[0], weights[0]...);
-  }
-};
-
 template <class Rule, class Options, class... Weights>
 struct folding {
   using total = typename Rule::total;
   using later = folding<typename Rule::later, Options>;
-  using mode = checking_divisions<fold_once<Rule, Weights...>, Options>;
 
   static void along_rows(const stepper& next, const operand& items, const operand& totals, total identity,
                          const std::same_as<operand> auto&... weights) {
+    using step = fold_short_rows<Rule, Weights...>;
+    if (items.columns > step::longest) return in_pieces(next, items, totals, identity, weights...);
+    next.run<step, checking_divisions<step, Options>>(grid(items.rows), items, totals, identity, weights...);
+  }
+
+  static void in_pieces(const stepper& next, const operand& items, const operand& totals, total identity,
+                        const std::same_as<operand> auto&... weights) {
     using step = fold_pieces<Rule, Weights...>;
-    const bits count = std::max<bits>(pieces(items.columns, step::length), 1);
-    const operand partial = count == 1 ? totals : next.scratch<total>(items.rows * count);
-    next.run<step, mode>(grid(rounded_up(partial.size(), step::lanes), step::lanes).group(step::lanes, step::lanes),
-                         items, partial, identity, count, weights...);
-    if (count > 1) later::along_rows(next, partial.as_matrix(items.rows, count), totals, identity);
+    const bits count = pieces(items.columns, step::length);
+    const operand partial =
+        (count == 1 ? totals : next.scratch<total>(items.rows * count)).as_matrix(items.rows, count);
+    const grid threads(rounded_up(items.rows, step::lanes), count * step::lanes);
+    next.run<step, checking_divisions<step, Options>>(threads.group(step::lanes, step::lanes), items, partial, identity,
+                                                      weights...);
+    if (count > 1) later::in_pieces(next, partial, totals, identity);
   }
 
   static void along_columns(const stepper& next, const operand& items, const operand& totals, total identity,
@@ -110,10 +123,11 @@ struct folding {
     // Rows with no gaps and no weights run together, so that short ones fill vectors too.
     const bool joins = sizeof...(Weights) == 0 && items.stride == items.columns && partial.size() >> 31 == 0;
     const operand lines = joins ? partial.as_matrix(1, partial.size()) : partial;
-    next.run<fold_strands<Rule, Weights...>, mode>(grid(lines.columns, lines.rows), items.as_range(), lines, identity,
-                                                   items.stride, strands * items.stride, items.rows / strands,
-                                                   joins ? spare * items.columns : items.columns,
-                                                   joins ? std::min<bits>(spare, 1) : spare, weights...);
+    using step = fold_strands<Rule, Weights...>;
+    next.run<step, checking_divisions<step, Options>>(
+        grid(lines.columns, lines.rows), items.as_range(), lines, identity, items.stride, strands * items.stride,
+        items.rows / strands, joins ? spare * items.columns : items.columns, joins ? std::min<bits>(spare, 1) : spare,
+        weights...);
     if (strands > 1) later::along_columns(next, partial, totals, identity);
   }
 };
