@@ -45,8 +45,13 @@ struct multiplication {
     const host_matrix<T> a(frame, 0), b(frame, 1), c(frame, 2);
     if (c.rows == 0 || c.columns == 0) return {};
     std::atomic<bool> faulted = false;
-    cpu::product<T> work({a.start, a.stride, LeftTurned}, {b.start, b.stride, RightTurned}, c.rows, c.columns,
-                         LeftTurned ? a.rows : a.columns,
+    cpu::product<T> work({{a.start, a.stride, LeftTurned},
+                          {b.start, b.stride, RightTurned},
+                          c.rows,
+                          c.columns,
+                          LeftTurned ? a.rows : a.columns,
+                          c.start,
+                          c.stride},
                          [&](const T* done, std::size_t top, std::size_t left, std::size_t rows, std::size_t columns) {
                            if constexpr (std::same_as<Epilogue, unchanged>) {
                              for (std::size_t i = 0; i < rows; ++i)

@@ -17,9 +17,10 @@ class product {
   /// Takes a finished part of the result, whose rows are `shape::pitch` apart. It may be called on any thread.
   using taker = callback<void(const T* done, std::size_t top, std::size_t left, std::size_t rows, std::size_t columns)>;
 
-  product(typename shape::factor left, typename shape::factor right, std::size_t rows, std::size_t columns,
-          std::size_t depth, taker take)
-      : whole_{left, right, rows, columns, depth, nullptr, nullptr, finish}, take_(std::move(take)) {
+  /// `whole` has the factors, the sizes and the result, which is not empty.
+  product(const shape& whole, taker take) : whole_(whole), take_(std::move(take)) {
+    const std::size_t rows = whole.rows, columns = whole.columns, depth = whole.depth;
+    whole_.finish = finish;
     const double work = static_cast<double>(rows * columns) * static_cast<double>((depth + 8) * sizeof(T));
     workers_ = work < static_cast<double>(settings().parallel_work) ? 1 : thread_pool::instance().size();
     // Each block packs its own columns, so rows are divided only as far as it takes to keep the threads even.
@@ -30,7 +31,7 @@ class product {
     blocks_ = across_ * ((rows - 1) / height_ + 1);
     workers_ = static_cast<unsigned>(std::min<std::size_t>(workers_, blocks_));
     panel_room_ = std::min(depth, shape::most_depth) * shape::most_columns;
-    room_ = panel_room_ + (depth > shape::most_depth ? height_ * shape::pitch : 0);
+    room_ = strip_room + panel_room_ + (depth > shape::most_depth ? height_ * shape::pitch : 0);
   }
 
   /// The elements of scratch that `run` needs.
@@ -43,7 +44,7 @@ class product {
   }
 
  private:
-  static constexpr std::size_t least_strips = 4;
+  static constexpr std::size_t least_strips = 4, strip_room = shape::turned_rows * shape::strip_pitch;
 
   struct block : shape {
     const product* owner;
@@ -66,7 +67,8 @@ class product {
         part.left.start += part.top * (part.left.is_turned ? 1 : part.left.stride);
         part.right.start += part.first_column * (part.right.is_turned ? part.right.stride : 1);
       }
-      part.panels = own, part.sums = own + panel_room_;
+      part.result += part.top * part.result_stride + part.first_column;
+      part.strips = own, part.panels = own + strip_room, part.sums = part.panels + panel_room_;
       loops[settings().level](part);
     }
   }

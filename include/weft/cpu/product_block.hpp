@@ -6,7 +6,7 @@ namespace weft::detail::cpu {
 /// One thread's part of a product of matrices, as the loops of all targets take it.
 template <class T>
 struct product_block {
-  static constexpr std::size_t tile_rows = 6;
+  static constexpr std::size_t tile_rows = 6, turned_rows = 8 * tile_rows;
   /// The panels take half of a Zen 3's second-level cache.
   static constexpr std::size_t most_depth = 256, most_columns = 1024 / sizeof(T), most_rows = 192 * tile_rows;
   /// Between the rows of the sums, and of a strip of the left factor. The spare line keeps them in different sets.
@@ -20,9 +20,12 @@ struct product_block {
 
   factor left, right;
   std::size_t rows, columns, depth;
-  T* panels;  ///< room for `most_depth` rows of `most_columns`
-  T* sums;    ///< room for whole tiles at that pitch, if it is deeper than `most_depth`
+  const T* result;  ///< only to prefetch
+  std::size_t result_stride;
+  T* strips = nullptr;  ///< room for `turned_rows` at that pitch
+  T* panels = nullptr;  ///< room for `most_depth` rows of `most_columns`
+  T* sums = nullptr;    ///< room for whole tiles at that pitch, if it is deeper than `most_depth`
   /// Takes `count` finished rows, from row `first` of the block.
-  void (*finish)(const product_block& work, const T* done, std::size_t first, std::size_t count);
+  void (*finish)(const product_block& work, const T* done, std::size_t first, std::size_t count) = nullptr;
 };
 }  // namespace weft::detail::cpu

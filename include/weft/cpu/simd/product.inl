@@ -11,6 +11,15 @@ WEFT_INLINE void prefetch_lines(const void* place, std::size_t offset = 0) {
   for (std::size_t line = 0; line < Bytes; line += cache_line) prefetch(place, offset + line);
 }
 
+/// A call of `memcpy` would take longer than a short row does.
+template <class T>
+WEFT_INLINE void copy_vectors(const T* from, T* to, std::size_t count) {
+  const hn::ScalableTag<T> d;
+  std::size_t i = 0;
+  for (; i + hn::MaxLanes(d) <= count; i += hn::MaxLanes(d)) hn::StoreU(hn::LoadU(d, from + i), d, to + i);
+  if (i < count) std::memcpy(to + i, from + i, (count - i) * sizeof(T));
+}
+
 template <class Row, class T>
 WEFT_INLINE void add_products(Row& sums, const T* left, const Row& right) {
   Row factor;
@@ -49,43 +58,67 @@ WEFT_INLINE void pack_panels(const product_block<T>& work, std::size_t first, st
     const T* const row = right + (first + k) * stride;
     for (std::size_t x = 0; x < whole; x += width) {
       prefetch_lines<width * sizeof(T)>(row + x, 4 * stride * sizeof(T));
-      std::memcpy(work.panels + x * depth + k * width, row + x, width * sizeof(T));
+      copy_vectors(row + x, work.panels + x * depth + k * width, width);
     }
     if (whole < work.columns)
       std::memcpy(work.panels + whole * depth + k * width, row + whole, (work.columns - whole) * sizeof(T));
   }
 }
 
+/// Copies the left factor's part for the tile at row `y`, and fills it with zeros. A transposed factor is turned for
+/// several tiles at once, so that whole cache lines are used.
 template <class T>
-void multiply_block(const product_block<T>& work) {
+WEFT_INLINE const T* pack_strip(const product_block<T>& work, std::size_t y, std::size_t first, std::size_t depth) {
+  using shape = product_block<T>;
+  const auto [left, stride, is_turned] = work.left;
+  if (depth == 0) return work.strips;
+  const std::size_t rows = work.rows - y;
+  T* const strip = work.strips + (is_turned ? y % shape::turned_rows * shape::strip_pitch : 0);
+  if (is_turned && y % shape::turned_rows == 0)
+    turn_tile<shape::strip_pitch>(left + first * stride + y, stride, depth,
+                                  rows < shape::turned_rows ? rows : shape::turned_rows, strip);
+  for (std::size_t i = 0; i < shape::tile_rows; ++i) {
+    if (i >= rows) std::memset(strip + i * shape::strip_pitch, 0, depth * sizeof(T));
+    else if (!is_turned) copy_vectors(left + (y + i) * stride + first, strip + i * shape::strip_pitch, depth);
+  }
+  return strip;
+}
+
+/// Each tile asks for a share of the next strip, and for its own place in the result.
+template <class T>
+WEFT_INLINE void multiply_strip(const product_block<T>& work, std::size_t y, std::size_t first, std::size_t depth) {
   using shape = product_block<T>;
   constexpr std::size_t width = panel_width<T>, narrow = vector_bytes / sizeof(T), height = shape::tile_rows;
   constexpr auto tile_rows = std::make_index_sequence<height>{};
-  const auto [left, stride, is_turned] = work.left;
-  alignas(cache_line) T strip[height * shape::strip_pitch], done[height * shape::pitch];
+  alignas(cache_line) T done[height * shape::pitch];
+  const T* const strip = pack_strip(work, y, first, depth);
+  const bool is_last = first + depth == work.depth;
+  for (std::size_t x = 0; x < work.columns; x += width) {
+    for (std::size_t k = x * (shape::most_depth / shape::most_columns),
+                     end = k + width * (shape::most_depth / shape::most_columns);
+         !work.left.is_turned && k < depth && k < end; k += width)
+      for (std::size_t i = 0; i < height; ++i)
+        prefetch_lines<width * sizeof(T)>(work.left.start,
+                                          ((y + height + i) * work.left.stride + first + k) * sizeof(T));
+    for (std::size_t i = 0; is_last && i < height; ++i)
+      prefetch_lines<width * sizeof(T)>(work.result, ((y + i) * work.result_stride + x) * sizeof(T));
+    const T* const before = first == 0 ? nullptr : work.sums + y * shape::pitch + x;
+    T* const after = is_last ? done + x : work.sums + y * shape::pitch + x;
+    const T* const panel = work.panels + x * depth;
+    if (work.columns - x > narrow) multiply_tile<T, width>(strip, panel, depth, before, after, tile_rows);
+    else multiply_tile<T, narrow>(strip, panel, depth, before, after, tile_rows);
+  }
+  if (is_last) work.finish(work, done, y, work.rows - y < height ? work.rows - y : height);
+}
+
+template <class T>
+void multiply_block(const product_block<T>& work) {
+  using shape = product_block<T>;
   std::size_t first = 0;
   do {
     const std::size_t depth = work.depth - first < shape::most_depth ? work.depth - first : shape::most_depth;
-    const bool is_last = first + depth == work.depth;
-    pack_panels(work, first, depth);
-    for (std::size_t y = 0; y < work.rows; y += height) {
-      const std::size_t rows = work.rows - y < height ? work.rows - y : height;
-      if (is_turned) turn_tile<shape::strip_pitch>(left + first * stride + y, stride, depth, rows, strip);
-      for (std::size_t i = is_turned ? rows : 0; i < height; ++i) {
-        if (i < rows) std::memcpy(strip + i * shape::strip_pitch, left + (y + i) * stride + first, depth * sizeof(T));
-        else std::memset(strip + i * shape::strip_pitch, 0, depth * sizeof(T));
-      }
-      for (std::size_t x = 0; x < work.columns; x += width) {
-        for (std::size_t i = 0; !is_turned && x < depth && i < height; ++i)
-          prefetch_lines<width * sizeof(T)>(left, ((y + height + i) * stride + first + x) * sizeof(T));
-        const T* const before = first == 0 ? nullptr : work.sums + y * shape::pitch + x;
-        T* const after = is_last ? done + x : work.sums + y * shape::pitch + x;
-        const T* const panel = work.panels + x * depth;
-        if (work.columns - x > narrow) multiply_tile<T, width>(strip, panel, depth, before, after, tile_rows);
-        else multiply_tile<T, narrow>(strip, panel, depth, before, after, tile_rows);
-      }
-      if (is_last) work.finish(work, done, y, rows);
-    }
+    if (depth != 0) pack_panels(work, first, depth);
+    for (std::size_t y = 0; y < work.rows; y += shape::tile_rows) multiply_strip(work, y, first, depth);
     first += depth;
   } while (first < work.depth);
 }
