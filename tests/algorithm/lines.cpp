@@ -1,4 +1,5 @@
 // The algorithms that read a matrix once: transposing it, and combining its rows or columns.
+#include <weft/runtime/footprint.hpp>
 #include <weft/weft.hpp>
 
 #include "../support/matrices.hpp"
@@ -43,6 +44,11 @@ TEST_CASE("transpose moves elements of each size, and leaves the gaps alone") {
   std::vector<labelled> to(4, {0, 'z', 0});
   weft::transpose(weft::matrix(from, 2, 2), weft::matrix(to, 2, 2));
   CHECK((to[1].value == 5 && to[1].label == 6 && to[1].unlisted == 'z' && to[2].label == 4));
+
+  std::vector<weft::float4x4> large(4), turned(4);
+  large[1][3][2] = 5;
+  weft::transpose(weft::matrix(large, 2, 2), weft::matrix(turned, 2, 2));
+  CHECK((turned[2] == large[1] && turned[1] == large[2]));
 }
 
 TEST_CASE("a transpose that bypasses the cache" * large() * cpu_only()) {
@@ -116,6 +122,8 @@ TEST_CASE("an algorithm is planned, queued, put in a graph and validated like a 
   const weft::plan<void> plan = weft::reduce_columns.plan(weft::matrix(items, rows, columns), sums);
   CHECK(says(plan.explain(), "it runs fold_columns over 9 x 1 x 1 threads\nit runs fold_columns over 3 x 1 x 1"));
   CHECK(says(plan.source(weft::dialect::cuda), "__global__ void fold_columns("));
+  const weft::detail::touches blocks = weft::detail::touches_of(weft::detail::plan_access::work_of(plan).work);
+  CHECK((blocks.all.size() == 3 && blocks.all[2].bytes == 9 * sizeof(float)));
   CHECK(sums.read()[0] == 0);
 
   const weft::validation_report report = weft::validate(plan, {.devices = {{weft::default_device()}}});

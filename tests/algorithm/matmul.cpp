@@ -1,5 +1,5 @@
 // Products of matrices, against a plain chain of fused multiply-adds.
-#include <weft/algorithm/matmul.hpp>
+#include <weft/weft.hpp>
 
 #include "../support/matrices.hpp"
 
@@ -95,6 +95,18 @@ TEST_CASE("an epilogue takes numbers, a range for the columns, repeated matrices
     CHECK_REFUSED(weft::matmul(a.view(), b.view(), c.view(), mix, 2.0F, c.all().first(size.columns), row.view(), 1),
                   "overlaps");
   }
+}
+
+TEST_CASE("an epilogue's bad index is reported") {
+  std::vector<float> a{1, 2}, c(4);
+  const auto run = [&](const std::vector<int>& choices) {
+    weft::matmul(
+        weft::matrix(a, 2, 1), weft::matrix(a, 1, 2), weft::matrix(c, 2, 2),
+        [](auto x, auto k) { return weft::make<weft::float2>(x, -x)[k]; }, choices);
+  };
+  run({0, 1});
+  CHECK(c == std::vector<float>{1, -2, 2, -4});
+  CHECK_REFUSED(run({0, 7}), "index 7 is out of bounds", "of size 2", is_run_on("cpu") ? "element (0, 1)" : "matmul");
 }
 
 TEST_CASE("a product's errors give the shapes, and change nothing") {

@@ -99,7 +99,7 @@ struct folding {
                          const std::same_as<operand> auto&... weights) {
     using step = fold_short_rows<Rule, Weights...>;
     if (items.columns > step::longest) return in_pieces(next, items, totals, identity, weights...);
-    next.run<step, checking_divisions<step, Options>>(grid(items.rows), items, totals, identity, weights...);
+    next.run<step, needed_checks<step, Options>>(grid(items.rows), items, totals, identity, weights...);
   }
 
   static void in_pieces(const stepper& next, const operand& items, const operand& totals, total identity,
@@ -109,8 +109,8 @@ struct folding {
     const operand partial =
         (count == 1 ? totals : next.scratch<total>(items.rows * count)).as_matrix(items.rows, count);
     const grid threads(rounded_up(items.rows, step::lanes), count * step::lanes);
-    next.run<step, checking_divisions<step, Options>>(threads.group(step::lanes, step::lanes), items, partial, identity,
-                                                      weights...);
+    next.run<step, needed_checks<step, Options>>(threads.group(step::lanes, step::lanes), items, partial, identity,
+                                                 weights...);
     if (count > 1) later::in_pieces(next, partial, totals, identity);
   }
 
@@ -124,10 +124,10 @@ struct folding {
     const bool joins = sizeof...(Weights) == 0 && items.stride == items.columns && partial.size() >> 31 == 0;
     const operand lines = joins ? partial.as_matrix(1, partial.size()) : partial;
     using step = fold_strands<Rule, Weights...>;
-    next.run<step, checking_divisions<step, Options>>(
-        grid(lines.columns, lines.rows), items.as_range(), lines, identity, items.stride, strands * items.stride,
-        items.rows / strands, joins ? spare * items.columns : items.columns, joins ? std::min<bits>(spare, 1) : spare,
-        weights...);
+    next.run<step, needed_checks<step, Options>>(grid(lines.columns, lines.rows), items.as_range(), lines, identity,
+                                                 items.stride, strands * items.stride, items.rows / strands,
+                                                 joins ? spare * items.columns : items.columns,
+                                                 joins ? std::min<bits>(spare, 1) : spare, weights...);
     if (strands > 1) later::along_columns(next, partial, totals, identity);
   }
 };

@@ -18,15 +18,18 @@ concept function_of = std::is_empty_v<Function> && std::default_initializable<Fu
 template <class Function, class... Types>
 using result_of = simt::plain_of<std::invoke_result_t<const Function&, expr::value<Types>...>>;
 
-constexpr bool may_divide_by_zero(ir::table_view code) {
+/// Whether it divides integers, or indexes a vector or a field.
+constexpr bool has_lambdas_fault(ir::table_view code) {
   for (const ir::instruction& each : code)
-    if (each.op == opcode::check && ir::cause::of(each.immediate).what == ir::cause::zero_divisor) return true;
+    if (const auto why = ir::cause::of(each.immediate).what;
+        each.op == opcode::check && (why == ir::cause::zero_divisor || why == ir::cause::field))
+      return true;
   return false;
 }
 
-/// A step's own indices are in bounds, so it needs its checks only if a user's lambda in it divides integers.
+/// A step's own indices are in bounds, so it needs its checks only if a user's lambda in it may fault.
 template <class Step, class Options>
-using checking_divisions =
+using needed_checks =
     options<Options::fast_math,
-            Options::unchecked || !may_divide_by_zero(simt::written_by<simt::kernel_body<Step>>::view)>;
+            Options::unchecked || !has_lambdas_fault(simt::written_by<simt::kernel_body<Step>>::view)>;
 }  // namespace weft::detail::algorithms::inline WEFT_BUILD

@@ -4,12 +4,15 @@
 #include <weft/algorithm/product_steps.hpp>
 #include <weft/cpu/product.hpp>
 
+#include <mutex>
+
 namespace weft::detail::algorithms::inline WEFT_BUILD {
 template <class T, bool LeftTurned, bool RightTurned, class Options, class Epilogue, class... Extras>
 struct multiplication {
   static constexpr name_text name = "matmul";
   using parameters = simt::signature<in<T, 2>, in<T, 2>, out<T, 2>, Extras...>;
   static constexpr std::size_t in_place = 3;
+  using given_options = Options;
 
   static void check(const operand& a, const operand& b, const operand& c, const auto&... extras) {
     const sides left(a, LeftTurned), right(b, RightTurned);
@@ -21,9 +24,10 @@ struct multiplication {
 
   static void steps(const stepper& next, const operand& a, const operand& b, const operand& c, const auto&... extras) {
     if (c.size() == 0) return;
-    if (next.is_on_opencl_processor()) {
+    const bits depth = sides(a, LeftTurned).columns, count = pieces(c.columns, panel_columns<T>);
+    constexpr bits most_padding = 1 << 24;  // the panels of a long, narrow factor would be mostly that
+    if (next.is_on_opencl_processor() && count * depth * panel_columns<T> <= b.size() + most_padding) {
       using step = multiply_tiles<T, LeftTurned, Epilogue, Extras...>;
-      const bits depth = sides(a, LeftTurned).columns, count = pieces(c.columns, step::width);
       const operand panels = next.scratch<T>(count * depth * step::width);
       next.run<pack_panels<T, RightTurned>, options<false, true>, reach::drivers>(grid(count, depth).group(1), b,
                                                                                   panels);
@@ -44,31 +48,31 @@ struct multiplication {
   static ir::thread_fault on_cpu(const ir::launch_frame& frame) {
     const host_matrix<T> a(frame, 0), b(frame, 1), c(frame, 2);
     if (c.rows == 0 || c.columns == 0) return {};
-    std::atomic<bool> faulted = false;
-    cpu::product<T> work({{a.start, a.stride, LeftTurned},
-                          {b.start, b.stride, RightTurned},
-                          c.rows,
-                          c.columns,
-                          LeftTurned ? a.rows : a.columns,
-                          c.start,
-                          c.stride},
-                         [&](const T* done, std::size_t top, std::size_t left, std::size_t rows, std::size_t columns) {
-                           if constexpr (std::same_as<Epilogue, unchanged>) {
-                             for (std::size_t i = 0; i < rows; ++i)
-                               std::memcpy(c.start + (top + i) * c.stride + left, done + i * pitch,
-                                           columns * sizeof(T));
-                           } else if (finish(frame, done, {rows, columns, pitch, top, left}).happened()) {
-                             faulted = true;
-                           }
-                         });
+    std::mutex mutex;
+    ir::thread_fault lowest;  // whose threads are the elements of `c`
+    const auto take = [&](const T* done, std::size_t top, std::size_t left, std::size_t rows, std::size_t columns) {
+      if constexpr (std::same_as<Epilogue, unchanged>) {
+        for (std::size_t i = 0; i < rows; ++i)
+          std::memcpy(c.start + (top + i) * c.stride + left, done + i * pitch, columns * sizeof(T));
+      } else if (ir::thread_fault fault = finish(frame, done, {rows, columns, pitch, top, left}); fault.happened()) {
+        fault.thread = (top + fault.thread / columns) * c.columns + left + fault.thread % columns;
+        const std::lock_guard lock(mutex);
+        if (fault.thread < lowest.thread) lowest = fault;
+      }
+    };
+    const typename cpu::product_block<T>::factor first{a.start, a.stride, LeftTurned},
+        second{b.start, b.stride, RightTurned};
+    cpu::product<T> work({first, second, c.rows, c.columns, LeftTurned ? a.rows : a.columns, c.start, c.stride}, take);
     work.run(static_cast<T*>(take_host_block(work.room(), sizeof(T), false)->host_address));
-    if (faulted) fail("integer division by zero in the epilogue of matmul");
+    if (lowest.happened())
+      fail(describe_cause({}, lowest), ", at element (", lowest.thread / c.columns, ", ", lowest.thread % c.columns,
+           ") in the epilogue of matmul");
     return {};
   }
 
  private:
   using finisher = finish_rows<T, Epilogue, Extras...>;
-  using mode = checking_divisions<finisher, Options>;
+  using mode = needed_checks<finisher, Options>;
   static constexpr std::size_t pitch = cpu::product_block<T>::pitch;
 
   /// The finisher's arguments are `done` and `own`, and then the product's from the third on.

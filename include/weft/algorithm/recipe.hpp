@@ -1,11 +1,12 @@
 // Makes a launch of an algorithm from its recipe, which has:
 //
-//   name         a `name_text`
-//   parameters   a `simt::signature`, of arrays and of `arg`s that are numbers or enums
-//   check(...)   throws if the shapes do not suit each other; it is given an `operand` or a value for each parameter
-//   steps(...)   is given a `stepper` and the same, at each run
-//   on_cpu       if it has one: runs a launch's frame on the CPU, in place of any steps
-//   in_place     if it has one: the first parameter that may be the very same storage as an output
+//   name            a `name_text`
+//   parameters      a `simt::signature`, of arrays and of `arg`s that are numbers or enums
+//   check(...)      throws if the shapes do not suit each other; it is given an `operand` or a value for each parameter
+//   steps(...)      is given a `stepper` and the same, at each run
+//   on_cpu          if it has one: runs a launch's frame on the CPU, in place of any steps
+//   given_options   if it has them: those of `with`, for the plan's explanation
+//   in_place        if it has one: the first parameter that may be the very same storage as an output
 //
 // A step is a class with a `name` and a kernel's `operator()`.
 #pragma once
@@ -87,6 +88,9 @@ class stepper {
 };
 
 template <class Recipe>
+concept is_fast = Recipe::given_options::fast_math;
+
+template <class Recipe>
 concept has_own_loop = requires(const ir::launch_frame& frame) { Recipe::on_cpu(frame); };
 
 template <class Recipe, class Signature = typename Recipe::parameters>
@@ -121,17 +125,19 @@ class program_of<Recipe, simt::signature<Parameters...>> {
     std::apply([&](const auto&... all) { Recipe::steps(stepper(taker), all...); }, arguments(work));
   }
 
-  static constexpr kernel_program program{.source = {Recipe::name.view(), parameters, {}, {}, {}},
-                                          .uses = uses,
-                                          .grouped = false,
-                                          .shared_bytes = 0,
-                                          .run =
-                                              [] {
-                                                if constexpr (has_own_loop<Recipe>) return &Recipe::on_cpu;
-                                                else return nullptr;
-                                              }(),
-                                          .serial = nullptr,
-                                          .steps = steps};
+  static constexpr kernel_program program{
+      .source =
+          {Recipe::name.view(), parameters, {}, {}, {}, is_fast<Recipe> ? ir::precision::fast : ir::precision::exact},
+      .uses = uses,
+      .grouped = false,
+      .shared_bytes = 0,
+      .run =
+          [] {
+            if constexpr (has_own_loop<Recipe>) return &Recipe::on_cpu;
+            else return nullptr;
+          }(),
+      .serial = nullptr,
+      .steps = steps};
 
  public:
   static launch bind(std::span<const given_argument> given) {

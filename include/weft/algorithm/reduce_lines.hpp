@@ -7,6 +7,7 @@ namespace weft::detail::algorithms::inline WEFT_BUILD {
 template <class Rule, class Options, bool AlongRows>
 struct line_reduction {
   static constexpr auto name = name_for<AlongRows>("reduce_rows", "reduce_columns");
+  using given_options = Options;
   using total = typename Rule::total;
   using parameters = simt::signature<in<typename Rule::item, 2>, out<total>, arg<total>>;
 

@@ -67,12 +67,15 @@ struct transposition {
   }
 
   static void steps(const stepper& next, const operand& from, const operand& to) {
-    if (next.is_on_cpu() || next.is_on_opencl_processor())
-      return next.run<transpose_elements<T>, options<false, true>, element<T> ? reach::drivers : reach::anywhere>(
-          grid(to.columns, to.rows), from, to);
     using step = transpose_squares<T>;
-    const grid threads(rounded_up(from.columns, step::side), pieces(from.rows, step::side) * step::height);
-    next.run<step, options<false, true>, reach::drivers>(threads.group(step::side, step::height), from, to);
+    const bits width = rounded_up(from.columns, step::side);
+    // A square of larger records may not fit in shared memory, and they fill a GPU's accesses by themselves.
+    if constexpr (sizeof(T) <= 12)
+      if (!next.is_on_cpu() && !next.is_on_opencl_processor() && width >> 31 == 0)
+        return next.run<step, options<false, true>, reach::drivers>(
+            grid(width, pieces(from.rows, step::side) * step::height).group(step::side, step::height), from, to);
+    next.run<transpose_elements<T>, options<false, true>, element<T> ? reach::drivers : reach::anywhere>(
+        grid(to.columns, to.rows), from, to);
   }
 
   static ir::thread_fault on_cpu(const ir::launch_frame& frame)

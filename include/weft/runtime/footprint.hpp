@@ -3,6 +3,7 @@
 
 #include <weft/runtime/launch.hpp>
 #include <weft/runtime/registry.hpp>
+#include <weft/runtime/steps.hpp>
 
 #include <algorithm>
 #include <span>
@@ -87,6 +88,13 @@ inline touches touches_of(const launch& work) {
   for (std::size_t i = 0; i < work.arrays.size(); ++i)
     if (const ir::array_use& use = work.what->uses[i]; use.read || use.written)
       found.add(work.arrays[i], work.needs_contents(i), use.written, false);
+  if (work.what->steps == nullptr) return found;
+  // An algorithm's scratch, each array of which some step writes. One that several write is counted for each.
+  rehearse(work, [&](const launch& step) {
+    for (std::size_t i = 0; i < step.arrays.size(); ++i)
+      if (const array_ref& each = step.arrays[i]; each.data == nullptr && each.size != 0 && step.what->uses[i].written)
+        found.all.push_back({nullptr, nullptr, each.bytes(), false, false, false, false});
+  });
   return found;
 }
 
