@@ -64,6 +64,9 @@ set(opencl_files "*tests/opencl/*")
 set(cuda_files "*tests/cuda/*")
 weft_add_test(suite/cpu DEVICE cpu COMMAND weft_tests -sfe=${opencl_files},${cuda_files})
 weft_add_test(suite/opencl DEVICE opencl COMMAND weft_tests -sfe=${cuda_files})
+# With PoCL's default, where it matters most: it builds a kernel again for each size of group.
+weft_add_test(suite/opencl_groups DEVICE opencl ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=1
+  COMMAND weft_tests -sf=*tests/kernel/shared*,*tests/patterns/random_kernels*,*tests/graph/graph*)
 weft_add_test(suite/cuda_stand_in DEVICE cuda_stand_in COMMAND weft_tests -sfe=${opencl_files})
 weft_add_test(suite/cuda DEVICE cuda COMMAND weft_tests -sfe=${opencl_files})
 weft_add_test(suite/cuda_toolkit NEEDS cuda COMMAND weft_tests -sf=${cuda_files})

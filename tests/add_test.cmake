@@ -73,7 +73,9 @@ function(weft_add_test name)
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     WEFT_DEVICE=${device} "WEFT_CACHE_DIR=${caches}/weft" "POCL_CACHE_DIR=${caches}/pocl" ${test_ENVIRONMENT})
   # PoCL has built each kernel for groups of any size by the time that weft caches it, and would build it again.
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+  if(NOT test_ENVIRONMENT MATCHES "POCL_WORK_GROUP_SPECIALIZATION")
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+  endif()
   # doctest succeeds when a filter leaves nothing to run.
   set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "test cases: +0 [|]")
   if(test_DEVICE STREQUAL "cuda_stand_in")

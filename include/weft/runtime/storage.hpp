@@ -140,8 +140,6 @@ class storage {
     memory_pool::lease memory;
     bool current;
     std::unique_ptr<mirror> next;
-    /// So that only the files that make a mirror compile the transfers.
-    decltype(&detail::download) download = detail::download;
   };
 
   std::unique_lock<std::mutex> locked() {
@@ -164,8 +162,7 @@ class storage {
 
   void download_locked() {
     if (host_is_current_) return;
-    const mirror& copy = *mirror_on(home_);
-    copy.download(*home_, address(), *copy.memory, 0, bytes_, lane::main);
+    detail::download(*home_, address(), *mirror_on(home_)->memory, 0, bytes_);
     host_is_current_ = true;
   }
 

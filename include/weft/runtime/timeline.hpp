@@ -23,7 +23,6 @@ class WEFT_SHARED timeline {
  public:
   timeline() {
     const std::lock_guard lock(mutex);
-    keeper = keep;
     next_ = first.exchange(this);
   }
   timeline(const timeline&) = delete;
@@ -37,8 +36,13 @@ class WEFT_SHARED timeline {
 
   static bool is_any_open() { return first.load(std::memory_order_relaxed) != nullptr; }
 
-  static void note(interval&& done) noexcept {
-    if (const auto known = keeper.load()) known(done);
+  WEFT_COLD static void note(interval&& done) noexcept {
+    static std::atomic<unsigned> threads = 0;
+    thread_local const unsigned thread = ++threads;
+    done.thread = thread;
+    const std::lock_guard lock(mutex);
+    for (timeline* each = first; each != nullptr; each = each->next_)
+      if (done.start >= each->origin) each->keep_(*each, done);
   }
 
   [[nodiscard]] std::vector<interval> intervals() const {
@@ -51,21 +55,16 @@ class WEFT_SHARED timeline {
   const std::uint64_t origin = monotonic_nanoseconds();
 
  private:
-  WEFT_COLD static void keep(interval& done) noexcept try {
-    static std::atomic<unsigned> threads = 0;
-    thread_local const unsigned thread = ++threads;
-    done.thread = thread;
-    const std::lock_guard lock(mutex);
-    for (timeline* each = first; each != nullptr; each = each->next_)
-      if (done.start >= each->origin) each->intervals_.push_back(done);
+  WEFT_COLD static void keep(timeline& own, const interval& done) noexcept try {
+    own.intervals_.push_back(done);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): work must not fail because it is traced
   }
 
-  /// Null until a trace is opened, so that only the files that open one compile `keep`.
-  static inline constinit std::atomic<void (*)(interval&)> keeper = nullptr;
   static inline constinit std::mutex mutex;
   static inline constinit std::atomic<timeline*> first = nullptr;
   timeline* next_ = nullptr;
+  /// So that only the files that open a trace compile `keep`.
+  void (*keep_)(timeline&, const interval&) noexcept = keep;
   std::vector<interval> intervals_;
 };
 }  // namespace weft::detail
