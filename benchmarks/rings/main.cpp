@@ -117,7 +117,10 @@ void bounce_an_atomic(int trips) {
   } ball;
   const auto play = [&](int first) {
     for (int turn = first; turn < 2 * trips; turn += 2) {
-      while (ball.count.load(std::memory_order_acquire) != turn) weft::detail::spin_pause();
+      // If both threads are on one core, spinning alone would take a time slice for each turn.
+      for (int spins = 0; ball.count.load(std::memory_order_acquire) != turn; ++spins)
+        if (spins < 1'000) weft::detail::spin_pause();
+        else std::this_thread::yield();
       ball.count.store(turn + 1, std::memory_order_release);
     }
   };
