@@ -12,7 +12,8 @@ struct product_size {
 
 /// They end tiles, panels, slices and blocks in every way.
 std::vector<product_size> product_sizes() {
-  std::vector<product_size> all{{1, 1, 1}, {7, 17, 9}, {0, 3, 2}, {3, 0, 2}, {2, 3, 0}, {66, 5, 17}};
+  std::vector<product_size> all{{7, 17, 9}, {0, 3, 2}, {3, 0, 2}};
+  if (!is_oclgrind()) all.insert(all.end(), {{1, 1, 1}, {2, 3, 0}, {66, 5, 17}});
   if (!is_simulated())
     all.insert(all.end(), {{6, 64, 256}, {13, 265, 257}, {1160, 9, 300}, {131, 129, 3}, {1, 40, 700}});
   return all;
@@ -60,7 +61,8 @@ TEST_CASE("a product that underflows keeps its sign") {
   CHECK(same(c[0], -0.0F));
 }
 
-TEST_CASE("an epilogue takes numbers, a range for the columns, repeated matrices and the result's old elements") {
+TEST_CASE("an epilogue takes numbers, a range for the columns, repeated matrices and the result's old elements" *
+          large()) {
   const auto mix = [](auto sum, auto scale, auto bias, auto other, auto divisor) {
     return weft::max(scale * sum + bias + other, 0.0F) + weft::cast<float>(6 / divisor);
   };

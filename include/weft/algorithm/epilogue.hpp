@@ -15,17 +15,19 @@ concept extra = simt::argument<Given> && element<element_of<Given>>;
 
 /// A range has an element for each column. A matrix of one row or one column is repeated.
 template <class T>
-constexpr auto extra_at(const arg<T>& value, const auto& /*row*/, const auto& /*column*/) {
+constexpr auto extra_at(thread /*t*/, const arg<T>& value, const auto& /*row*/, const auto& /*column*/) {
   return value;
 }
 template <class T>
-constexpr auto extra_at(const in<T>& range, const auto& /*row*/, const auto& column) {
+constexpr auto extra_at(thread /*t*/, const in<T>& range, const auto& /*row*/, const auto& column) {
   return range[column];
 }
 template <class T>
-constexpr auto extra_at(const in<T, 2>& matrix, const auto& row, const auto& column) {
+constexpr auto extra_at(thread t, const in<T, 2>& matrix, const auto& row, const auto& column) {
   const auto own_row = weft::min(row, matrix.rows() - 1);
-  return if_else(matrix.columns() == 1, matrix(own_row, 0), matrix(own_row, column));
+  auto found = t.var(T{});  // a select would also read column 0, which another thread may be storing
+  t.if_(matrix.columns() == 1, [&] { found = matrix(own_row, 0); }).else_([&] { found = matrix(own_row, column); });
+  return cast<T>(found);
 }
 
 template <element T>
@@ -38,7 +40,8 @@ inline void check_extra(const operand& result, const operand& extra) {
 
 /// `Function`, which captures nothing, of an element and of what each of `extras` has for its place.
 template <class Function>
-constexpr auto finished(const auto& sum, const auto& row, const auto& column, const auto&... extras) {
-  return Function{}(sum, extra_at(extras, row, column)...);
+constexpr auto finished([[maybe_unused]] thread t, const auto& sum, const auto& row, const auto& column,
+                        const auto&... extras) {
+  return Function{}(sum, extra_at(t, extras, row, column)...);
 }
 }  // namespace weft::detail::algorithms::inline WEFT_BUILD

@@ -39,8 +39,9 @@ struct multiply_squares {
     t.for_(-1, ((depth - 1) >> std::countr_zero(0U + slice)) + 1, [&](auto round) {
       const auto first = (round + 1) * slice;
       t.for_(0, loads, [&](auto i) {
-        const auto [k, row] = place_of<!LeftTurned>(rank, i);
-        const auto [j, column] = place_of<RightTurned>(rank, i);
+        // Clang 19 cannot capture a structured binding during compilation.
+        const auto in_a = place_of<!LeftTurned>(rank, i), in_b = place_of<RightTurned>(rank, i);
+        const auto k = in_a.first, row = in_a.second, j = in_b.first, column = in_b.second;
         lefts(k, row) = next[i];
         rights(j, column) = next[loads + i];
         next[i] = -T{0}, next[loads + i] = 0;  // a select after the read would wait for it
@@ -68,7 +69,7 @@ struct multiply_squares {
       const auto row = top + offset_of(y, i >> std::countr_zero(0U + Side)),
                  column = left + offset_of(x, i & (Side - 1));
       t.if_(row < c.rows() && column < c.columns(),
-            [&] { c(row, column) = finished<Epilogue>(+done[i], row, column, extras...); });
+            [&] { c(row, column) = finished<Epilogue>(t, +done[i], row, column, extras...); });
     });
   }
 };
@@ -111,7 +112,7 @@ struct multiply_tiles {
     });
     t.for_(0, weft::min(height, c.rows() - top), [&](auto i) {
       t.for_(0, weft::min(width, c.columns() - left), [&](auto j) {
-        c(top + i, left + j) = finished<Epilogue>(+sums[i * width + j], top + i, left + j, extras...);
+        c(top + i, left + j) = finished<Epilogue>(t, +sums[i * width + j], top + i, left + j, extras...);
       });
     });
   }
@@ -124,7 +125,7 @@ struct finish_rows {
 
   constexpr void operator()(thread t, in<T, 2> sums, arg<int> top, arg<int> left, out<T, 2> c, Extras... extras) const {
     const auto row = top + t.global_id.y, column = left + t.global_id.x;
-    c(row, column) = finished<Epilogue>(+sums(t.global_id.y, t.global_id.x), row, column, extras...);
+    c(row, column) = finished<Epilogue>(t, +sums(t.global_id.y, t.global_id.x), row, column, extras...);
   }
 };
 }  // namespace weft::detail::algorithms::inline WEFT_BUILD
