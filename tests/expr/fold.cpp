@@ -204,6 +204,20 @@ TEST_CASE("a fold faults only in a trip that a row makes, and that matters to it
   });
 }
 
+TEST_CASE("if_else chooses between tuples part by part, and the other tuple cannot fault") {
+  const auto least_remainder = [](auto n) {
+    const auto [at, least] = weft::fold(0, 6, std::tuple{-1, 99.0F}, [n](auto state, auto k) {
+      const auto rest = weft::cast<std::int16_t>(n % k);
+      return weft::if_else(k > 1 && rest < std::get<1>(state), std::tuple{k, rest}, state);
+    });
+    return at * 10 + weft::cast<int>(least);
+  };
+  CHECK(lowered(ints{8, 9, 25, 23}, least_remainder) == ints{20, 30, 50, 21});
+
+  const auto whole_fold = [](auto n) { return std::get<1>(weft::if_else(n < 5, fibonacci(n, 1), std::tuple{0, -1})); };
+  CHECK(lowered(ints{4, 5}, whole_fold) == ints{5, -1});
+}
+
 TEST_CASE("a fold takes whole buffers as its operands") {
   const weft::buffer<int> exponents{0, 1, 5}, bases{7, 8, 2};
   const weft::buffer<int> powers = weft::fold(0, exponents, 1, [&](auto power, auto) { return power * bases; });
