@@ -5,7 +5,7 @@ target_link_libraries(weft_example_backends PUBLIC weft_all_backends)
 # It is large, and only writes kernels and calls the drivers.
 target_compile_options(weft_example_backends PRIVATE -Og)
 
-foreach(name conjugate_gradients demo flights page_rank)
+foreach(name conjugate_gradients demo flights image_filters k_means option_pricer page_rank)
   add_executable(weft_${name} ${name}.cpp)
   set_target_properties(weft_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(weft_${name} PRIVATE weft_example_backends)
