@@ -34,7 +34,8 @@ int source_of(int place, int size, border outside) {
 template <class T>
 struct picture {
   int rows, columns;
-  std::vector<T> cells = random_values<T>(std::size_t(rows) * std::size_t(columns + 1), std::size_t(rows + columns));
+  std::vector<T> cells =
+      random_values<T>(std::size_t(rows) * std::size_t(columns + 1), std::size_t(rows) + std::size_t(columns));
 
   picture(int height, int width) : rows(height), columns(width) {
     for (int row = 0; row < rows; ++row) (*this)(row, columns) = std::numeric_limits<T>::quiet_NaN();
@@ -134,14 +135,20 @@ TEST_CASE_TEMPLATE("convolve gives the plain loop's bits for any image, filter a
   });
 }
 
-TEST_CASE("convolve joins its tiles and its threads' strips, whether it copies the rows or not" * large()) {
-  on_each_thread_count([] {
-    for (const border each : {border::zero, border::wrap}) {
-      check_image<float>({14, 1279}, {4, 5}, each);  // rows that are 5 KiB apart
-      check_image<float>({14, 1120}, {4, 5}, each);
-      check_separable<float>({14, 1150}, {1, 6}, {1, 5}, each);
-    }
+TEST_CASE_TEMPLATE("convolve joins its tiles and its threads' strips, whether it copies rows or not", T, float,
+                   double) {
+  if (is_simulated()) return;
+  std::size_t turn = 0;
+  on_each_schedule([&] {
+    const border each = borders[turn++ % std::size(borders)];
+    check_image<T>({14, 1279}, {4, 5}, each);  // rows that are a multiple of 1 KiB apart
+    check_image<T>({14, 1120}, {4, 5}, each);
+    check_separable<T>({14, 1150}, {1, 6}, {1, 5}, each);
   });
+}
+
+TEST_CASE("a separable filter may be far longer than the image" * large()) {
+  check_separable<float>({3, 3}, {1, 20'000}, {1, 20'000}, border::zero);
 }
 
 TEST_CASE("convolve reads nothing around its input" * cpu_only()) {

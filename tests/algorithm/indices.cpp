@@ -2,6 +2,7 @@
 #include <weft/weft.hpp>
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -115,6 +116,23 @@ TEST_CASE("a histogram refuses an integer that has no bin") {
   }
   ints both(4);
   CHECK_REFUSED(weft::histogram(both, std::span(reinterpret_cast<std::uint32_t*>(both.data()), 2)), "overlaps");
+}
+
+TEST_CASE("a histogram takes a byte's sign into account") {
+  std::vector<std::uint32_t> counts(256);
+  weft::histogram(std::vector<std::int8_t>{127, 0, 127}, counts);
+  CHECK((counts[0] == 1 && counts[127] == 2));
+  CHECK_REFUSED(weft::histogram(std::vector<std::int8_t>{1, -128}, counts), "index -128, at position 1");
+}
+
+TEST_CASE("a histogram's bins do not depend on the caller's rounding mode") {
+  const floats edge{0.04F};
+  std::vector<std::int64_t> counts(25);
+  weft::histogram(edge, counts, 0, 1);  // a driver may build its kernels in the caller's mode
+  std::fesetround(FE_UPWARD);
+  weft::histogram(edge, counts, 0, 1);
+  std::fesetround(FE_TONEAREST);
+  CHECK(counts[1] == 1);
 }
 
 TEST_CASE("a histogram of floats has half-open bins, and leaves out what is outside them") {

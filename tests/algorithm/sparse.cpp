@@ -76,6 +76,14 @@ TEST_CASE_TEMPLATE("a sparse product has the plain loop's bits, for short rows a
   });
 }
 
+TEST_CASE("the kernel for long rows passes validate") {
+  const usual a(5, 50, 400);
+  REQUIRE(a.values.size() >= 32 * a.rows);
+  const auto x = random_values<float>(a.columns, 3);
+  std::vector<float> y(a.rows);
+  CHECK(weft::validate(weft::matvec.plan(weft::csr_matrix(a.values, a.indices, a.offsets, 5, 50), x, y)).ok());
+}
+
 TEST_CASE("a malformed CSR matrix is an error that says what is wrong") {
   const std::vector<float> x(50);
   for (const std::size_t longest : {6U, 150U}) {
@@ -101,6 +109,8 @@ TEST_CASE("a malformed CSR matrix is an error that says what is wrong") {
   std::vector<float> y(1);
   for (const std::vector<int>& offsets : {std::vector{1, 2}, std::vector{0, 1}})
     CHECK_REFUSED(weft::matvec(weft::csr_matrix(values, std::vector{0, 1}, offsets, 1, 2), values, y), "from 0 to 2");
+  std::vector<float> none;
+  CHECK_REFUSED(weft::matvec(weft::csr_matrix(none, std::vector<int>(), std::vector{5}, 0, 2), values, none), "from 5");
 }
 
 TEST_CASE("a sparse product refuses other shapes and overlaps") {

@@ -37,6 +37,7 @@ struct host_convolution {
 
   void run() const {
     if (rows == 0 || columns == 0) return;
+    if (across != nullptr && across->width > std::min(tile, columns)) return run_in_turn();
     const std::size_t taps = across != nullptr ? filter.height + reach() : filter.weights.size();
     const uint128 work = uint128{rows * columns} * (taps + 8) * sizeof(T) / host::row_work;
     const bits cost = static_cast<bits>(std::min<uint128>(work, ~bits{0}));
@@ -58,6 +59,13 @@ struct host_convolution {
  private:
   /// Every target's step divides `step`. On a Zen 3, a 5 x 5 filter took 6% longer with tiles half as wide.
   static constexpr std::size_t step = 8 / Rows * cpu::widest_vector / sizeof(T), tile = 4096 / sizeof(T);
+
+  /// A tile's first pass would go mostly to its margins, so each filter has a pass of the whole image.
+  void run_in_turn() const {
+    std::vector<T> between(rows * columns);
+    host_convolution{image, between.data(), rows, columns, image_stride, columns, outside, filter}.run();
+    host_convolution{between.data(), result, rows, columns, columns, result_stride, outside, *across}.run();
+  }
 
   [[nodiscard]] std::size_t reach() const { return across != nullptr ? across->width : filter.width; }
 

@@ -55,8 +55,15 @@ struct counting {
   static constexpr const char* places = "bins of a histogram";
 
   static T width_of_bin(T low, T high, bits bins) {
-    if constexpr (std::integral<T>) return 1;
-    else return (high - low) / static_cast<T>(bins);
+    if constexpr (std::integral<T>) {
+      return 1;
+    } else {
+      const ieee_mode mode;
+      mode.settle(low), mode.settle(high), mode.settle(bins);
+      T width = (high - low) / static_cast<T>(bins);
+      mode.settle(width);
+      return width;
+    }
   }
 
   static void check(const operand& values, const operand& counts, T low, T high) {
@@ -150,11 +157,12 @@ launch launch_for(histogram_tag /*tag*/, Options /*options*/, Values&& values, C
                                                          T{}, T{});
 }
 
-template <class Options, input<1> Values, count_output Counts, expr::plain_value Low, expr::plain_value High,
-          std::floating_point T = element_of<Values>>
+template <class Options, input<1> Values, count_output Counts, std::convertible_to<double> Low,
+          std::convertible_to<double> High, std::floating_point T = element_of<Values>>
+  requires element<Low> && element<High>
 launch launch_for(histogram_tag /*tag*/, Options /*options*/, Values&& values, Counts&& counts, Low low, High high) {
   return bound<counting<T, element_of<Counts>, Options>>(std::forward<Values>(values), std::forward<Counts>(counts),
-                                                         static_cast<T>(low), static_cast<T>(high));
+                                                         low, high);
 }
 }  // namespace weft::detail::algorithms::inline WEFT_BUILD
 

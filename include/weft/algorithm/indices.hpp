@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-namespace weft::detail::algorithms {
+namespace weft::detail::algorithms::inline WEFT_BUILD {
 template <class T>
 concept index_type = std::integral<T> && element<T> && !std::same_as<T, bool>;
 
@@ -62,4 +62,4 @@ void in_launches(bits length, const std::invocable<std::int64_t, bits> auto& bod
   for (bits first = 0; first < length; first += launch_length)
     body(static_cast<std::int64_t>(first), std::min(launch_length, length - first));
 }
-}  // namespace weft::detail::algorithms
+}  // namespace weft::detail::algorithms::inline WEFT_BUILD

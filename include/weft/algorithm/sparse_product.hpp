@@ -58,7 +58,9 @@ struct sparse_product {
       if (!has_long_rows(values.size(), y.size())) run(std::integral_constant<int, 1>{}, grid(y.size()));
       else run(std::integral_constant<int, strands>{}, grid(strands, rounded_up(y.size(), 8)).group(strands, 8));
     };
-    with_explanation(next, multiply, [&] { explain(on_host<Index>(indices), on_host<Offset>(offsets), columns); });
+    const auto inspect = [&] { explain(on_host<Index>(indices), on_host<Offset>(offsets), columns); };
+    if (y.size() != 0) with_explanation(next, multiply, inspect);
+    else if (next.runs()) inspect();  // no thread would see the one offset
   }
 
   static ir::thread_fault on_cpu(const ir::launch_frame& frame) {
@@ -68,7 +70,7 @@ struct sparse_product {
     // Rows differ in length, so each thread has many pieces to take.
     const bits threads = host::threads_for(values + rows);
     const host::pieces shares{rows, threads == 1 ? 1 : 32 * threads};
-    std::atomic<bool> is_sound = rows == 0 || (offsets.front() == 0 && to_bits(offsets.back()) == values);
+    std::atomic<bool> is_sound = offsets.front() == 0 && to_bits(offsets.back()) == values;
     host::in_parallel(shares.count, values + rows, [&](std::size_t share) {
       const auto loop = has_long_rows(values, rows) ? multiply_rows<strands> : multiply_rows<1>;
       if (is_sound && !loop(frame, shares.start(share), shares.start(share + 1))) is_sound = false;
