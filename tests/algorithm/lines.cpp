@@ -91,6 +91,23 @@ TEST_CASE("rows and columns are summed, weighted and combined") {
   }
 }
 
+TEST_CASE("sums of lines have the bits that the interpreter gives their kernels" * large()) {
+  for (const auto [rows, columns, gap] : {std::array<std::size_t, 3>{37, 13, 0}, {3, 2131, 1}, {35, 77, 1}}) {
+    INFO(rows, " x ", columns);
+    const gapped_matrix<float> items(rows, columns, gap, 1);
+    std::vector<float> across = random_values<float>(columns, 2), down = random_values<float>(rows, 3);
+    on_each_level([&] {
+      for (const weft::plan<void>& plan :
+           {weft::matvec.plan(items.view(), across, down),
+            weft::matvec.plan(weft::transposed(items.view()), down, across), weft::reduce_rows.plan(items.view(), down),
+            weft::reduce_columns.plan(items.view(), across)}) {
+        const weft::validation_report report = weft::validate(plan, {.devices = {{weft::default_device()}}});
+        CHECK((report.issues.empty() && report.devices.size() == 1));
+      }
+    });
+  }
+}
+
 TEST_CASE("a long line's sum is as close as a pipeline's" * large()) {
   const std::size_t length = is_simulated() ? 5000 : 1'000'000;
   const std::vector<float> tenths(length, 0.1F);

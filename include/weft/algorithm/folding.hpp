@@ -1,10 +1,12 @@
 // Combines the elements of each row or column of a matrix, in a tree that depends only on its shape.
 //
 // A rule has the types `item` and `total`, `add(total, item, weights...)`, and `later`, the rule that combines totals.
+// One that `sums_floats` has loops of its own on the CPU, which are twice as quick as the kernels are there.
 // With weights, each element takes the one at its place along its row or column.
 #pragma once
 
 #include <weft/algorithm/function.hpp>
+#include <weft/algorithm/line_sums.hpp>
 
 namespace weft::detail::algorithms::inline WEFT_BUILD {
 template <class Item, class Total, class Operation, class Selector = unchanged>
@@ -12,6 +14,8 @@ struct combination {
   using item = Item;
   using total = Total;
   using later = combination<Total, Total, Operation>;
+  static constexpr bool sums_floats =
+      std::floating_point<Item> && std::same_as<combination, combination<Item, Item, simt::plus>>;
 
   static constexpr auto add(const auto& sum, const auto& next) {
     return Operation{}(cast<Total>(sum), cast<Total>(Selector{}(cast<Item>(next))));
@@ -27,7 +31,8 @@ struct fold_pieces {
   static constexpr auto name = name_for<is_first_rule<Rule>>("fold_rows_first", "fold_rows");
   using total = typename Rule::total;
   /// A thread keeps several totals, so that no addition waits for the one before.
-  static constexpr int lanes = 16, ways = 4, length = 32 * ways * lanes;
+  using order = cpu::line_sums<total>;
+  static constexpr int lanes = order::lanes, ways = order::ways, length = order::piece;
 
   constexpr void operator()(thread t, in<typename Rule::item, 2> items, out<total, 2> totals, arg<total> identity,
                             Weights... weights) const {
@@ -53,6 +58,12 @@ struct fold_pieces {
       });
     });
   }
+
+  static ir::thread_fault on_cpu(const ir::launch_frame& frame)
+    requires Rule::sums_floats
+  {
+    return host_sums < total, sizeof...(Weights) != 0 > ::pieces(frame), ir::thread_fault{};
+  }
 };
 
 /// A thread takes a whole row.
@@ -67,6 +78,12 @@ struct fold_short_rows {
     auto sum = t.var(identity);
     t.for_(0, items.columns(), [&](auto k) { sum = Rule::add(sum, items(t.global_id.x, k), weights[k]...); });
     totals[t.global_id.x] = sum;
+  }
+
+  static ir::thread_fault on_cpu(const ir::launch_frame& frame)
+    requires Rule::sums_floats
+  {
+    return host_sums < total, sizeof...(Weights) != 0 > ::short_rows(frame), ir::thread_fault{};
   }
 };
 
@@ -87,6 +104,12 @@ struct fold_strands {
     t.for_(0, count, take);
     t.if_(y < corner_y, [&] { t.if_(x < corner_x, [&] { take(count); }); });
     totals(y, x) = sum;
+  }
+
+  static ir::thread_fault on_cpu(const ir::launch_frame& frame)
+    requires Rule::sums_floats
+  {
+    return host_sums < total, sizeof...(Weights) != 0 > ::strands(frame), ir::thread_fault{};
   }
 };
 

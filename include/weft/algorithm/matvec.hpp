@@ -10,6 +10,7 @@ struct weighted_sum {
   using item = T;
   using total = T;
   using later = combination<T, T, simt::plus>;
+  static constexpr bool sums_floats = true;
 
   static constexpr auto add(const auto& sum, const auto& next, const auto& weight) {
     return weft::fma(next, weight, sum);

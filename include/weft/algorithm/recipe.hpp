@@ -8,7 +8,7 @@
 //   given_options   if it has them: those of `with`, for the plan's explanation
 //   in_place        if it has one: the first parameter that may be the very same storage as an output
 //
-// A step is a class with a `name` and a kernel's `operator()`.
+// A step is a class with a `name` and a kernel's `operator()`. It may have an `on_cpu` too.
 #pragma once
 
 #include <weft/algorithm/operand.hpp>
@@ -16,6 +16,7 @@
 #include <weft/runtime/steps.hpp>
 
 namespace weft::detail::algorithms {
+using simt::has_own_loop;
 using simt::name_text;
 using simt::reach;
 
@@ -89,9 +90,6 @@ class stepper {
 
 template <class Recipe>
 concept is_fast = Recipe::given_options::fast_math;
-
-template <class Recipe>
-concept has_own_loop = requires(const ir::launch_frame& frame) { Recipe::on_cpu(frame); };
 
 template <class Recipe, class Signature = typename Recipe::parameters>
 class program_of;

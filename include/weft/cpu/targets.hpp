@@ -9,6 +9,7 @@
 #include <weft/core/cpu_settings.hpp>
 #include <weft/cpu/box.hpp>
 #include <weft/cpu/kernel_shape.hpp>
+#include <weft/cpu/line_sums.hpp>
 #include <weft/cpu/product_block.hpp>
 #include <weft/cpu/sweep.hpp>
 #include <weft/cpu/turning.hpp>

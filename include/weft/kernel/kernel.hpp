@@ -53,6 +53,10 @@ constexpr bool is_kernel() {
   else return written_by<kernel_body<Body>>::is_sound();
 }
 
+/// An algorithm, or a step of one, that brings its own code for the CPU.
+template <class Work>
+concept has_own_loop = requires(const ir::launch_frame& frame) { Work::on_cpu(frame); };
+
 /// Where a kernel can run. Only one that is `listed` can be found by its name.
 enum class reach : std::uint8_t { listed, anywhere, cpu, drivers };
 
@@ -87,6 +91,7 @@ class program_of {
       ir::bytes_of(code::view, opcode::shared),
       [] {
         if constexpr (Reach == reach::drivers) return nullptr;
+        else if constexpr (has_own_loop<Body>) return &Body::on_cpu;
         else return cpu_entry<code, Options::fast_math>;
       }(),
       &serial};

@@ -26,6 +26,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include <weft/cpu/simd/interior.inl>
 #include <weft/cpu/simd/transpose.inl>
 #include <weft/cpu/simd/product.inl>
+#include <weft/cpu/simd/line_sums.inl>
 #include <weft/cpu/simd/convolve.inl>
 // clang-format on
 }  // namespace weft::detail::cpu::inline WEFT_BUILD::WEFT_TARGET
