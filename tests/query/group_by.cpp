@@ -71,7 +71,7 @@ TEST_CASE("float sums of groups are within their bound, and repeat bit for bit")
   for (const std::size_t count : {std::size_t{3}, operator_rows() / 3}) {
     const longs keys = random_below(operator_rows() / 3 * 4, count);  // so that a CPU sorts the many
     const auto values =
-        column<double>(keys.size(), [](auto, auto& random) { return double(random()) / double(random() | 1); });
+        make_column<double>(keys.size(), [](auto, auto& random) { return double(random()) / double(random() | 1); });
     const auto sums = weft::from(keys, values).group_by(first_column).aggregate(weft::sum(second_column), rough_mean);
     const auto first = sums.to_vector();
     on_each_schedule([&] { CHECK((sums.to_vector() == first)); });
@@ -90,7 +90,7 @@ TEST_CASE("float sums of groups are within their bound, and repeat bit for bit")
 TEST_CASE("an infinity stays in its group's sum") {
   std::vector<double> values(200, 1);
   values[1] = values[198] = std::numeric_limits<double>::infinity();
-  const longs keys = column(200, [](auto row, auto&) { return row % 2; });
+  const longs keys = make_column(200, [](auto row, auto&) { return row % 2; });
   const auto groups =
       weft::from(keys, values).group_by(first_column).aggregate(weft::sum(second_column), rough_mean).to_vector();
   CHECK((std::get<1>(groups[0]) == values[1] && std::get<1>(groups[1]) == values[1]));
@@ -117,7 +117,7 @@ TEST_CASE("variance is right far from zero, and says when there are too few rows
   };
   const std::size_t rows = operator_rows() / 2 * 2;
   const auto [population, sample, count] =
-      variances(column<double>(rows, [](auto row, auto&) { return 1e9 + double(row % 2 * 4); }));
+      variances(make_column<double>(rows, [](auto row, auto&) { return 1e9 + double(row % 2 * 4); }));
   CHECK(population.value() == doctest::Approx(4).epsilon(1e-6));
   CHECK(sample.value() / population.value() == doctest::Approx(double(rows) / double(rows - 1)).epsilon(1e-14));
   CHECK(count == rows);
@@ -152,8 +152,8 @@ TEST_CASE_TEMPLATE("an exact sum is rounded once" * large(), T, float, double) {
   CHECK(std::isnan(sum({1, limits::quiet_NaN(), infinity})));
 
   // Each value has at most 24 bits, and all together fewer than 64, so integers give the exact total.
-  const longs whole =
-      column(operator_rows(), [](auto, auto& random) { return (random() % (1 << 24) - (1 << 23)) << random() % 19; });
+  const longs whole = make_column(
+      operator_rows(), [](auto, auto& random) { return (random() % (1 << 24) - (1 << 23)) << random() % 19; });
   CHECK(sum({whole.begin(), whole.end()}) ==
         static_cast<T>(std::accumulate(whole.begin(), whole.end(), std::int64_t{0})));
 }

@@ -37,7 +37,7 @@ TEST_CASE("a sort and its first rows are those of a stable sort") {
 
 TEST_CASE("plain columns are sorted straight into their outputs") {
   on_hard_keys([](const longs& keys) {
-    const auto tags = column<std::int16_t>(keys.size(), [](auto row, auto&) { return row; });
+    const auto tags = make_column<std::int16_t>(keys.size(), [](auto row, auto&) { return row; });
     std::vector<std::tuple<std::int64_t, std::int16_t>> wanted;
     for (const int row : positions_by(keys.size(), [&](auto a, auto b) { return keys[a] < keys[b]; }))
       wanted.emplace_back(keys[std::size_t(row)], tags[std::size_t(row)]);
@@ -69,8 +69,8 @@ TEST_CASE("NaN is last in both directions, and the zeros tie") {
 
 TEST_CASE("later keys of any width settle ties, after a filter") {
   const std::size_t rows = operator_rows() / 4;
-  const auto small = column<std::int8_t>(rows, [](auto, auto& random) { return random() % 7 * 40; });
-  const auto wide = column<double>(rows + 1, [](auto, auto& random) { return double(random() % 9) - 4.5; });
+  const auto small = make_column<std::int8_t>(rows, [](auto, auto& random) { return random() % 7 * 40; });
+  const auto wide = make_column<double>(rows + 1, [](auto, auto& random) { return double(random() % 9) - 4.5; });
   ints wanted = positions_by(rows, [&](auto a, auto b) {
     return std::tuple{small[a], a % 2 == 0, wide[b], b % 3} < std::tuple{small[b], b % 2 == 0, wide[a], a % 3};
   });

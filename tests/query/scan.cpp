@@ -31,7 +31,8 @@ TEST_CASE_TEMPLATE("integer scans widen, and are those of the standard algorithm
 }
 
 TEST_CASE_TEMPLATE("float scans are within their bound, repeat bit for bit, and work in place", T, float, double) {
-  const auto values = column<T>(operator_rows(), [](auto, auto& random) { return 0.1 * double(random() % 1'000); });
+  const auto values =
+      make_column<T>(operator_rows(), [](auto, auto& random) { return 0.1 * double(random() % 1'000); });
   const std::vector<T> first = weft::from(values).inclusive_scan().to_vector();
   on_each_schedule([&] {
     std::vector<T> own = values;
@@ -52,7 +53,7 @@ TEST_CASE_TEMPLATE("float scans are within their bound, repeat bit for bit, and 
 TEST_CASE("a scan's operation need not commute, and follows a filter") {
   const auto latest = [](auto before, auto next) { return weft::if_else(next == 0, before, next); };
   const longs values =
-      column(operator_rows(), [](auto, auto& random) { return random() % 50 == 0 ? random() % 9 : 0; });
+      make_column(operator_rows(), [](auto, auto& random) { return random() % 50 == 0 ? random() % 9 : 0; });
   longs wanted{0};
   for (const std::int64_t each : values)
     if (each != 4) wanted.push_back(each == 0 ? wanted.back() : each);
@@ -103,8 +104,8 @@ TEST_CASE("each window is that of a plain loop") {
 }
 
 TEST_CASE("a rolling sum does not drift, and forgets an infinity" * large()) {
-  auto values = column<float>(is_simulated() ? operator_rows() : 10'000'000,
-                              [](auto, auto& random) { return random() % 1'000'003; });
+  auto values = make_column<float>(is_simulated() ? operator_rows() : 10'000'000,
+                                   [](auto, auto& random) { return random() % 1'000'003; });
   values[5] = infinite_key;
   std::fill(values.end() - 1'000, values.end(), 0x1p-20F);
   const std::vector<float> sums = weft::from(values).window(1'000, weft::sum()).to_vector();

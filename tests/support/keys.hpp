@@ -21,7 +21,7 @@ using longs = std::vector<std::int64_t>;
 inline std::size_t operator_rows() { return is_oclgrind() ? 301 : is_simulated() ? 9'001 : 600'011; }
 
 template <class T = std::int64_t>
-std::vector<T> column(std::size_t rows, auto make) {
+std::vector<T> make_column(std::size_t rows, auto make) {
   std::mt19937_64 random(rows);
   std::vector<T> values(rows);
   for (std::size_t row = 0; row < rows; ++row)
@@ -30,7 +30,7 @@ std::vector<T> column(std::size_t rows, auto make) {
 }
 
 inline longs random_below(std::size_t rows, std::uint64_t limit) {
-  return column(rows, [=](auto, auto& random) { return random() % limit; });
+  return make_column(rows, [=](auto, auto& random) { return random() % limit; });
 }
 
 /// Calls `body` with each column; on the CPU, with one thread and with several.
@@ -41,18 +41,20 @@ inline void on_hard_keys(const std::function<void(const longs&)>& body) {
       {"one", {-7}},
       {"the extremes", {INT64_MAX, 0, INT64_MIN, -1, INT64_MAX, INT64_MIN, 1}},
       {"all equal", longs(some, 42)},
-      {"all different", column(many, [](auto, auto& random) { return random(); })},
-      {"a few around zero", column(many, [](auto, auto& random) { return random() % 24 - 12; })},
-      {"falling", column(some, [](auto row, auto&) { return -row / 3; })},
+      {"all different", make_column(many, [](auto, auto& random) { return random(); })},
+      {"a few around zero", make_column(many, [](auto, auto& random) { return random() % 24 - 12; })},
+      {"falling", make_column(some, [](auto row, auto&) { return -row / 3; })},
       {"close, and then far",
-       column(some, [=](auto row, auto&) { return row % 5 * (row < std::int64_t(some / 2) ? 1 : INT64_MAX / 4); })},
-      {"alike in their low bits", column(some, [](auto, auto& random) { return random() % 2'000 << 53; })},
-      {"alike in their high bits", column(some, [](auto, auto& random) { return random() % 3 << 62 | random() % 50; })},
-      {"in clusters of many sizes", column(some,
-                                           [](auto, auto& random) {
-                                             return (random() % 2 == 0 ? random() % 3 : random() % 9'000) << 30 |
-                                                    random() % 5'000;
-                                           })},
+       make_column(some,
+                   [=](auto row, auto&) { return row % 5 * (row < std::int64_t(some / 2) ? 1 : INT64_MAX / 4); })},
+      {"alike in their low bits", make_column(some, [](auto, auto& random) { return random() % 2'000 << 53; })},
+      {"alike in their high bits",
+       make_column(some, [](auto, auto& random) { return random() % 3 << 62 | random() % 50; })},
+      {"in clusters of many sizes", make_column(some,
+                                                [](auto, auto& random) {
+                                                  return (random() % 2 == 0 ? random() % 3 : random() % 9'000) << 30 |
+                                                         random() % 5'000;
+                                                })},
   };
   const cpu_settings_scope scope;
   scope.settings.parallel_work = 0;
