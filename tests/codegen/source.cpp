@@ -55,6 +55,23 @@ TEST_CASE("a variable's name stands for its value only while it keeps that") {
   CHECK(says(source, "return var1 - (var0 - arg0);"));
 }
 
+TEST_CASE("OpenCL C gets a shared product in each sum that may fuse with it") {
+  constexpr auto squares = weft::kernel<"squares">(
+      [](weft::thread t, weft::out<float> sums, weft::arg<float> start) {
+        auto x = t.var(start);
+        t.if_(start > 1.0F, [&] { x = 1.0F; });
+        const auto square = x * x;
+        t.if_(start < 0.0F, [&] { x = 3.0F; });
+        sums[0] = square + start;
+        sums[1] = square - x;
+      },
+      weft::unchecked);
+  const std::string fast = squares.with(weft::fast_math).source(dialect::opencl);
+  CHECK(says(fast, "const float v1 = var0;"));
+  CHECK(occurrences(fast, "v1 * v1") == 2);
+  CHECK(occurrences(squares.source(dialect::opencl), "var0 * var0") == 1);
+}
+
 TEST_CASE("fields and records whose names would meet are kept apart") {
   using namespace weft::detail;
   element_type namesake = described<point>::type;

@@ -34,7 +34,13 @@ class function_printer {
  public:
   /// A user's kernel comes with the `names` of its parameters and attachments.
   function_printer(ir::table_view code, const language& target, ir::precision mode, const symbols* names = nullptr)
-      : code_(code), target_(target), mode_(mode), symbols_(names), texts_(code.size()), uses_(code) {
+      : code_(code),
+        target_(target),
+        mode_(mode),
+        symbols_(names),
+        texts_(code.size()),
+        // OpenCL C contracts only within an expression.
+        uses_(code, target.which == dialect::opencl && mode == ir::precision::fast) {
     for (std::size_t i = 0; i < code.size(); ++i) print(i);
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/ir/kernel.hpp>
+#include <weft/ir/passes/precision.hpp>
 
 #include <algorithm>
 #include <string_view>
@@ -10,13 +11,15 @@
 namespace weft::detail::codegen {
 class uses {
  public:
-  explicit uses(ir::table_view code) : code_(code), facts_(code.size()) {
+  /// If it `repeats_products`, one that may fuse with an addition is written out wherever it is used.
+  uses(ir::table_view code, bool repeats_products) : code_(code), facts_(code.size()) {
     for (std::size_t i = code.size(); i-- > 0;) {
       const ir::instruction& each = code[i];
       const std::size_t printed_at = may_nest(i) ? std::max(facts_[i].last, i) : i;
       for (unsigned k = 0; k < arity_of(each.op); ++k) {
         facts& operand = facts_[each.operands[k]];
-        operand.count += is_repeated(each, k) ? 2U : 1U;
+        operand.count += is_repeated(each, k) || (facts_[i].fuses && facts_[i].count > 1) ? 2U : 1U;
+        operand.fuses |= repeats_products && ir::may_contract(each, code[each.operands[k]]);
         operand.user = i;
         operand.last = std::max(operand.last, printed_at);
       }
@@ -49,7 +52,7 @@ class uses {
   /// Whether its text may stand inside that of what uses it.
   [[nodiscard]] bool may_nest(std::size_t i) const {
     const bool pure = kind_of(code_[i].op) == category::primitive || code_[i].op == opcode::flat;
-    return must_nest(i) || (pure && facts_[i].count <= 1);
+    return must_nest(i) || (pure && facts_[i].count <= 1) || facts_[i].fuses;
   }
 
   /// Whether a variable keeps what `read` gave for as long as that is used, so that its name can stand for the value.
@@ -71,6 +74,7 @@ class uses {
     unsigned count = 0;
     std::size_t user = 0;
     std::size_t last = 0;  ///< the last instruction whose text may hold this one's
+    bool fuses = false;
     std::string_view stem;
   };
 
