@@ -11,7 +11,7 @@ using namespace tests;
 namespace {
 std::vector<std::size_t> scan_lengths() {
   if (is_simulated()) return {0, 1, 9, operator_rows()};
-  return {0, 1, 7, 8, 9, 255, 1'025, 16'384, 16'385, many_rows()};
+  return {0, 1, 7, 8, 9, 16, 17, 255, 1'025, 16'384, 16'385, many_rows()};
 }
 }  // namespace
 
