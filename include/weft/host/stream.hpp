@@ -73,15 +73,17 @@ class stream {
     cpu::scratch_area room_;
   };
 
-  /// Few enough that several columns of them stay in the first-level cache.
+  /// The most in a batch: few enough that four columns, and those that they come from, stay in the first-level cache.
   static constexpr std::size_t batch_rows = 256;
 
   /// Calls `take(reader, first row, rows kept)` for each batch, while that gives true and no row has faulted.
   void each_batch(std::uint64_t first, std::uint64_t last,
                   const callback<bool(const reader&, std::uint64_t, std::size_t)>& take) {
-    reader batch(*this, batch_rows);
-    for (; first < last && !has_failed_by(first); first += batch_rows)
-      if (!take(batch, first, batch.read(first, std::min<std::uint64_t>(batch_rows, last - first)))) return;
+    // On a Zen 3, half a batch took 8% less time with six columns, and 7% more with two.
+    const std::size_t step = source_.columns.size() > 4 ? batch_rows / 2 : batch_rows;
+    reader batch(*this, step);
+    for (; first < last && !has_failed_by(first); first += step)
+      if (!take(batch, first, batch.read(first, std::min<std::uint64_t>(step, last - first)))) return;
   }
 
  private:
