@@ -73,7 +73,12 @@ class state_function {
     else {
       constexpr scalar from = Table::at[self.operands[0]].type;
       out = meaning(op, self.type, from, a, arity_of(op) > 1 ? b : 0, arity_of(op) > 2 ? c : 0);
-      if constexpr (op == opcode::multiply && is_float(self.type)) WEFT_OPAQUE_WORD(out);  // or GCC would fuse it
+      // GCC would fuse a product. Clang would pair sums in a vector, which lengthens the wait for the row before.
+      if constexpr ((op == opcode::multiply || op == opcode::add) && is_float(self.type)) {
+        auto real = from_bits<native<self.type>>(out);
+        WEFT_OPAQUE(real);
+        out = to_bits(real);
+      }
     }
   }
 
