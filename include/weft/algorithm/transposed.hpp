@@ -4,35 +4,49 @@
 
 namespace weft {
 /// A `matrix`, read with its rows as columns. It is an operand of `matmul` and `matvec`, and moves nothing.
-template <class T>
+/// That of a `transposed` is not `Turned`, and reads as the matrix does.
+template <class T, bool Turned = true>
 class transposed {
  public:
-  explicit transposed(matrix<T> original) : original_(std::move(original)) {}
+  explicit transposed(matrix<T> original)
+    requires Turned
+      : original_(std::move(original)) {}
+  explicit transposed(transposed<T, !Turned> other) : original_(std::move(other.original_)) {}
 
-  [[nodiscard]] std::size_t rows() const { return original_.columns(); }
-  [[nodiscard]] std::size_t columns() const { return original_.rows(); }
+  [[nodiscard]] std::size_t rows() const { return Turned ? original_.columns() : original_.rows(); }
+  [[nodiscard]] std::size_t columns() const { return Turned ? original_.rows() : original_.columns(); }
 
  private:
   friend detail::matrix_access;
+  friend transposed<T, !Turned>;
 
   matrix<T> original_;
 };
+
+// Without this, `transposed(transposed(m))` would be a copy of the inner one.
+template <class T, bool Turned>
+explicit transposed(transposed<T, Turned>) -> transposed<T, !Turned>;
 }  // namespace weft
 
 namespace weft::detail::algorithms {
 template <class T>
 inline constexpr bool is_transposed = false;
+template <class T, bool Turned>
+inline constexpr bool is_transposed<transposed<T, Turned>> = Turned;
+
 template <class T>
-inline constexpr bool is_transposed<transposed<T>> = true;
+inline constexpr bool wraps_matrix = false;
+template <class T, bool Turned>
+inline constexpr bool wraps_matrix<transposed<T, Turned>> = true;
 
 /// A matrix, or the transpose of one.
 template <class Given>
-concept factor = input<Given, 2> || is_transposed<std::remove_cvref_t<Given>>;
+concept factor = input<Given, 2> || wraps_matrix<std::remove_cvref_t<Given>>;
 
 /// The matrix as it lies in memory.
 template <factor Given>
 const auto& stored(const Given& given) {
-  if constexpr (is_transposed<Given>) return matrix_access::original_of(given);
+  if constexpr (wraps_matrix<Given>) return matrix_access::original_of(given);
   else return given;
 }
 
