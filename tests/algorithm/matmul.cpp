@@ -52,6 +52,27 @@ TEST_CASE("a product of any shape has the bits of a chain of fused multiply-adds
 TEST_CASE("a product with enough large squares for every compute unit" * large() * drivers_only()) {
   const std::size_t units = weft::detail::device_access::accelerator_of(weft::default_device())->facts().compute_units;
   check_product<float, false, false>({128 * units + 3, 131, 11});
+
+  const std::size_t rows = 128 * units, depth = 5'000;
+  if (weft::default_device().capabilities().longest_loop == SIZE_MAX) return;
+  const std::vector<float> zeros(rows * depth);
+  std::vector<float> c(rows * 128);
+  const auto deep =
+      weft::matmul.plan(weft::matrix(zeros, rows, depth), weft::matrix(zeros, depth, 128), weft::matrix(c, rows, 128));
+  CHECK(says(deep.explain(), "matmul over 32 x "));  // small squares, whose loops are shorter
+}
+
+TEST_CASE("the transpose of a transpose is the matrix") {
+  const std::vector<float> a{1, 2, 3, 4}, b{1, 10};
+  std::vector<float> c(2);
+  const weft::transposed once(weft::matrix(a, 2, 2));
+  const weft::transposed copy = once;  // NOLINT(performance-unnecessary-copy-initialization): its type is the test
+  static_assert(std::same_as<decltype(copy), decltype(once)>);
+  static_assert(std::same_as<const decltype(weft::transposed(weft::transposed(once))), decltype(once)>);
+  weft::matmul(weft::transposed(once), weft::matrix(b, 2, 1), weft::matrix(c, 2, 1));
+  CHECK(c == std::vector<float>{21, 43});
+  const auto column = weft::transposed(weft::transposed(weft::matrix(b, 2, 1)));
+  CHECK((column.rows() == 2 && column.columns() == 1));
 }
 
 TEST_CASE("a product that underflows keeps its sign") {

@@ -40,8 +40,10 @@ struct multiplication {
       next.run<step, mode, reach::drivers>(threads.group(step::across, step::across), a, b, c, extras...);
     };
     // Large squares read half as much for each product, but doubles would not fit the registers.
+    // Where a driver unrolls none of their loops, each step of the depth takes about a hundred iterations.
     if constexpr (std::same_as<T, float>)
-      if ((c.rows / 128) * (c.columns / 128) >= next.compute_units()) return in_squares.template operator()<8>();
+      if ((c.rows / 128) * (c.columns / 128) >= next.compute_units() && depth <= next.limits().longest_loop / 128)
+        return in_squares.template operator()<8>();
     in_squares.template operator()<4>();
   }
 
