@@ -9,7 +9,7 @@
 #include <numeric>
 #include <vector>
 
-#include "../support/harness.hpp"
+#include "../support/spy.hpp"
 #include "../support/values.hpp"
 
 using namespace tests;
@@ -69,12 +69,15 @@ TEST_CASE("of equal indices in a scatter the last wins, and the other elements s
     }
 }
 
-TEST_CASE("scatter stores only the listed fields of a record, by indices of any width") {
+TEST_CASE("gather and scatter store only the listed fields of a record, by indices of any width") {
   const std::vector<tagged> values{{1, 10, 0.5}, {2, 20, 1.5}, {3, 30, 2.5}};
   std::vector<tagged> output(3, {9, 90, 9});
   weft::scatter(values, std::vector<std::uint64_t>{2, 0, 2}, output);
   CHECK(output == std::vector<tagged>{{2, 90, 1.5}, {9, 90, 9}, {3, 90, 2.5}});
   CHECK_REFUSED(weft::scatter(values, std::vector<std::uint64_t>{2, 1ULL << 32, 0}, output), "index 4294967296");
+  weft::gather(values, std::vector<std::uint64_t>{2, 0, 0}, output);
+  CHECK(output == std::vector<tagged>{{3, 90, 2.5}, {1, 90, 0.5}, {1, 90, 0.5}});
+  CHECK_REFUSED(weft::gather(values, std::vector<std::uint64_t>{2, 1ULL << 32, 0}, output), "index 4294967296");
 }
 
 TEST_CASE("a scatter that is refused changes nothing") {
@@ -160,6 +163,26 @@ TEST_CASE("a histogram of floats has half-open bins, and leaves out what is outs
   for (const auto& [low, high] : {std::pair{1.0F, 1.0F}, {2, 1}, {0, infinite}, {nan, 1}, {-3e38F, 3e38F}, {0, 1e-38F}})
     CHECK(unless_refused([&, a = low, b = high] { weft::histogram(values, found, a, b); }, {"range", "3 bins"}) == "");
   CHECK(found == counts{1, 2, 2});
+}
+
+TEST_CASE("a histogram takes all the bits of 64-bit values" * large()) {
+  using limits = std::numeric_limits<double>;
+  using longs = std::vector<std::int64_t>;
+  std::vector<std::uint32_t> counts(4);
+  const double end = limits::max() / 2;
+  weft::histogram(std::vector{-end, -end / 4, 0.0, std::nextafter(end, 0.0), end, limits::max(), limits::quiet_NaN()},
+                  counts, -end, end);
+  CHECK(counts == std::vector<std::uint32_t>{1, 1, 1, 1});
+  weft::histogram(longs{3, 0, 3}, counts);
+  CHECK(counts == std::vector<std::uint32_t>{1, 0, 0, 2});
+  CHECK_REFUSED(weft::histogram(longs{0, 1LL << 32}, counts), "index 4294967296, at position 1");
+}
+
+TEST_CASE_FIXTURE(watched_device, "a histogram that a device refuses leaves the counts as they were" * drivers_only()) {
+  driver->claimed.capabilities.wide_atomics = false;
+  std::vector<std::int64_t> counts{7, 8};
+  CHECK_REFUSED(weft::histogram.on(device)(floats{0.5F}, counts, 0, 1), "has no 64-bit atomics");
+  CHECK(counts == std::vector<std::int64_t>{7, 8});
 }
 
 TEST_CASE("the kernels of scatter and histogram have no races, and run in turn in a queue") {

@@ -18,6 +18,15 @@ struct histogram_clear {
   constexpr void operator()(thread t, out<Count> counts) const { counts[t.global_id.x] = 0; }
 };
 
+template <class Count>
+struct histogram_store {
+  static constexpr name_text name = "histogram_store";
+
+  constexpr void operator()(thread t, in<Count> tallies, out<Count> counts) const {
+    counts[t.global_id.x] = tallies[t.global_id.x];
+  }
+};
+
 /// A group counts `trips` values for each of its threads: if `Shares`, in shared memory first.
 template <class T, class Count, bool Shares>
 struct histogram_count {
@@ -74,14 +83,17 @@ struct counting {
       const bits width =
           to_bits(width_of_bin(low, high, std::max<bits>(counts.size(), 1)));  // -ffast-math knows no NaN
       if (width < to_bits(std::numeric_limits<T>::min()) || width > to_bits(std::numeric_limits<T>::max()))
-        fail("the range of a histogram must rise, and give each of its ", counts.shape(), " bins a finite width");
+        fail("the range of a histogram must rise, and give each of its ", counts.shape(),
+             " bins a width that is finite and not subnormal");
     }
   }
 
   static void steps(const stepper& next, const operand& values, const operand& counts, T low, T high) {
     const bits bins = counts.size();
     if (bins == 0 && std::floating_point<T>) return;
-    next.run<histogram_clear<Count>, options<false, true>, reach::drivers>(grid(bins), counts);
+    // The counts must stay as they are if the device has no room for the values, or lacks a feature that they need.
+    const operand tallies = next.scratch<Count>(bins);
+    next.run<histogram_clear<Count>, options<false, true>, reach::drivers>(grid(bins), tallies);
     // A group takes 16 values or more for each bin, so that to clear and add up its own counts costs little.
     constexpr bits most_shared = 4032;  // with a checked kernel's own, within the 16 KiB that Vulkan guarantees
     const bits group = next.is_on_opencl_processor() ? 1 : std::min(next.limits().largest_group, 256U);
@@ -91,13 +103,14 @@ struct counting {
     using rules = options<false, Options::unchecked || std::floating_point<T>>;
     const auto count = [&]<bool Shares>(std::bool_constant<Shares>) {
       next.run<histogram_count<T, Count, Shares>, rules, reach::drivers>(
-          threads, values, counts, low, high, width_of_bin(low, high, bins), trips, Shares ? bins : 1);
+          threads, values, tallies, low, high, width_of_bin(low, high, bins), trips, Shares ? bins : 1);
     };
     with_explanation(
         next, [&] { shares ? count(std::true_type{}) : count(std::false_type{}); },
         [&] {
           if constexpr (std::integral<T>) check_indices(on_host<T>(values), bins, places);
         });
+    next.run<histogram_store<Count>, options<false, true>, reach::drivers>(grid(bins), tallies, counts);
   }
 
   /// Each thread has tables of its own. Where they are small it takes four in turn, so that equal values in a row do
