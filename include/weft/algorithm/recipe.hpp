@@ -15,6 +15,8 @@
 #include <weft/kernel/kernel.hpp>
 #include <weft/runtime/steps.hpp>
 
+#include <new>
+
 namespace weft::detail::algorithms {
 using simt::has_own_loop;
 using simt::name_text;
@@ -37,6 +39,10 @@ WEFT_OUTLINE inline void check_overlaps(const launch& work, std::size_t in_place
       fail("the output of ", work.what->source.name, ", of ", written.shape(),
            " elements, overlaps another argument, of ", other.shape());
     }
+}
+
+[[noreturn]] WEFT_COLD inline void fail_for_memory(std::string_view algorithm) {
+  fail("out of memory on the host, for the scratch of ", algorithm);
 }
 
 inline namespace WEFT_BUILD {
@@ -120,7 +126,19 @@ class program_of<Recipe, simt::signature<Parameters...>> {
   }
 
   static void steps(const launch& work, const step_taker& taker) {
-    std::apply([&](const auto&... all) { Recipe::steps(stepper(taker), all...); }, arguments(work));
+    try {
+      std::apply([&](const auto&... all) { Recipe::steps(stepper(taker), all...); }, arguments(work));
+    } catch (const std::bad_alloc&) {
+      fail_for_memory(Recipe::name.view());
+    }
+  }
+
+  static ir::thread_fault on_cpu(const ir::launch_frame& frame) {
+    try {
+      return Recipe::on_cpu(frame);
+    } catch (const std::bad_alloc&) {
+      fail_for_memory(Recipe::name.view());
+    }
   }
 
   static constexpr kernel_program program{
@@ -131,7 +149,7 @@ class program_of<Recipe, simt::signature<Parameters...>> {
       .shared_bytes = 0,
       .run =
           [] {
-            if constexpr (has_own_loop<Recipe>) return &Recipe::on_cpu;
+            if constexpr (has_own_loop<Recipe>) return &on_cpu;
             else return nullptr;
           }(),
       .serial = nullptr,
