@@ -34,8 +34,9 @@ inline operand operand_of(const launch& work, std::size_t i) {
   const ir::parameter& wanted = work.what->source.parameters[i];
   const bits* const sizes = &work.scalars[wanted.slot];
   const bool has_rows = wanted.dimensions == 2;
-  return {{wanted.type, wanted.dimensions, wanted.kind != ir::role::in, work.arrays[i], has_rows ? sizes[0] : 1,
-           sizes[has_rows ? 1 : 0], sizes[has_rows ? 2 : 0]}};
+  const bits rows = has_rows ? sizes[0] : 1, columns = sizes[has_rows ? 1 : 0];
+  const bits stride = rows > 1 && columns != 0 ? sizes[2] : columns;  // one that leads to no element may be any number
+  return {{wanted.type, wanted.dimensions, wanted.kind != ir::role::in, work.arrays[i], rows, columns, stride}};
 }
 
 /// Parameter `i` of a launch on the CPU, where it and all before it are matrices.
