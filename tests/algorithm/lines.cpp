@@ -14,6 +14,26 @@ struct labelled {
 };
 WEFT_RECORD(labelled, value, label);
 
+namespace algorithms = weft::detail::algorithms;
+
+template <class... Rest>
+concept reduces_ints = requires(weft::matrix<int> items, std::vector<int> totals, Rest... rest) {
+  launch_for(algorithms::reduce_tag<true>{}, weft::fast_math, items, totals, rest...);
+};
+
+struct greedy {
+  static constexpr algorithms::name_text name = "greedy";
+  using parameters = weft::detail::simt::signature<weft::out<float>>;
+
+  static void check(const algorithms::operand& /*output*/) {}
+  static void steps(const algorithms::stepper& /*next*/, const algorithms::operand& /*output*/) {
+    throw std::bad_alloc();
+  }
+  static weft::detail::ir::thread_fault on_cpu(const weft::detail::ir::launch_frame& /*frame*/) {
+    throw std::bad_alloc();
+  }
+};
+
 std::vector<std::array<std::size_t, 3>> line_shapes() {
   std::vector<std::array<std::size_t, 3>> all{{0, 3, 0}, {3, 0, 0}, {1, 1, 0}, {35, 3, 0}, {18, 70, 1}};
   if (!is_simulated()) all.insert(all.end(), {{300, 64, 0}, {257, 131, 13}, {2, 4133, 0}, {4999, 5, 0}, {4999, 5, 1}});
@@ -117,6 +137,34 @@ TEST_CASE("a long line's sum is as close as a pipeline's" * large()) {
   CHECK(double{sum[0]} == exact);
   weft::reduce_columns(weft::matrix(tenths, length, 1), sum);
   CHECK(double{sum[0]} == exact);
+}
+
+TEST_CASE("a reduction of lines loses no identity and no result") {
+  const std::vector<std::int8_t> bytes{5, 6, 7, 8};
+  std::vector<int> totals{1, 2};
+  const auto square = weft::matrix(bytes, 2, 2);
+  const auto lesser = [](auto a, auto b) { return weft::min(a, b); };
+  CHECK_REFUSED(weft::reduce_rows(square, totals, INT64_MAX, lesser), "9223372036854775807", "does not fit");
+  CHECK(totals == std::vector{1, 2});
+  weft::reduce_rows(square, totals, std::int64_t{127}, lesser);
+  CHECK(totals == std::vector{5, 7});
+
+  const auto halved = [](auto a, auto b) { return (a + b) * 0.5; };
+  static_assert(reduces_ints<> && reduces_ints<int, decltype(lesser)>);
+  static_assert(!reduces_ints<int> && !reduces_ints<double, decltype(lesser)> && !reduces_ints<int, decltype(halved)>);
+}
+
+TEST_CASE("a stride that leads to no element may be any number") {
+  const std::vector<float> row{1, 2, 3};
+  std::vector<float> sums(3), none;
+  weft::reduce_columns(weft::matrix(row, 1, 3, SIZE_MAX), sums);
+  CHECK(sums == row);
+  CHECK_NOTHROW(weft::reduce_columns(weft::matrix(row, 100, 0, SIZE_MAX), none));
+}
+
+TEST_CASE("an algorithm that runs out of the host's memory says so") {
+  std::vector<float> output(1);
+  CHECK_REFUSED(weft::detail::plan_of(algorithms::bound<greedy>(output), {}).run(), "out of memory", "greedy");
 }
 
 TEST_CASE("the errors of these give the shapes") {
