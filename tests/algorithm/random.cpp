@@ -147,6 +147,14 @@ TEST_CASE("random sources give the documented sequence from any offset") {
   });
 }
 
+TEST_CASE("the source of normal doubles takes the 64-bit words" * large()) {
+  const sequence which{wide_seed, wide_stream, (uint64_t{2} << 32) - 19};
+  std::vector<double> wanted;
+  for (uint64_t i = 0; i < 41; ++i)
+    wanted.push_back(plain::normal(plain::word<uint64_t>(which.offset + i, which.seed, which.stream)));
+  CHECK(weft::random::normal<double>(wanted.size(), which).to_vector() == wanted);
+}
+
 TEST_CASE("each thread of a kernel may have a stream of its own") {
   const auto streams = random_values<uint64_t>(75, 5);
   const uint64_t first = (uint64_t{1} << 32) - 41;
