@@ -99,7 +99,7 @@ struct host_convolution {
    public:
     explicit ring(const host_convolution& work) : work_(work) {
       T* next = static_cast<T*>(room_.get());
-      std::fill_n(next, (lines_.size() + Rows + 2) * stride_, T{});
+      std::fill_n(next, (kept_ + Rows + 2) * stride_, T{});
       next += rounded_up(before_, in_cache_line) - before_;
       for (T*& each : between_) each = std::exchange(next, next + stride_);
       zeros_ = next, unwanted_ = next + stride_, ring_ = next + 2 * stride_;
@@ -114,8 +114,9 @@ struct host_convolution {
       for (std::size_t y = top; y < bottom; y += Rows) {
         for (std::size_t k = y == top ? 0 : lines_.size() - Rows; k < lines_.size(); ++k) {
           const int row = element_behind(y + k - first.height / 2, work_.rows, work_.outside);
-          const T* const start = row < 0 ? nullptr : work_.image + to_bits(row) * work_.image_stride;
-          lines_[k] = row < 0 ? zeros_ : is_in_place ? start + left - before_ : copy(start, left - before_, padded);
+          lines_[k] = row < 0       ? zeros_
+                      : is_in_place ? start_of(to_bits(row)) + left - before_
+                                    : copy(to_bits(row), left - before_, padded);
         }
         T* outputs[Rows] = {};
         for (std::size_t k = 0; k < Rows; ++k)
@@ -132,9 +133,12 @@ struct host_convolution {
     }
 
    private:
-    /// Fills the oldest line of the ring. The `first` column may lie outside.
-    const T* copy(const T* from, std::size_t first, std::size_t count) {
-      newest_ = newest_ + 1 < lines_.size() ? newest_ + 1 : 0;
+    [[nodiscard]] const T* start_of(std::size_t row) const { return work_.image + row * work_.image_stride; }
+
+    /// Fills the oldest line of the ring, or the row's own if each has one. The `first` column may lie outside.
+    const T* copy(std::size_t row, std::size_t first, std::size_t count) {
+      newest_ = kept_ == work_.rows ? row : newest_ + 1 < kept_ ? newest_ + 1 : 0;
+      const T* const from = start_of(row);
       T* const to = ring_ + newest_ * stride_;
       for (std::size_t k = 0; k < count;) {
         if (first + k < work_.columns) {
@@ -166,7 +170,8 @@ struct host_convolution {
         (pieces(std::min(tile, work_.columns) + work_.reach() + step + in_cache_line, in_cache_line) | 1) *
         in_cache_line;
     std::vector<const T*> lines_ = std::vector<const T*>(std::max<std::size_t>(work_.filter.height, 1) - 1 + Rows);
-    cpu::scratch_area room_{(lines_.size() + Rows + 2) * stride_ * sizeof(T)};
+    const std::size_t kept_ = std::min(lines_.size(), work_.rows);  ///< lines in the ring
+    cpu::scratch_area room_{(kept_ + Rows + 2) * stride_ * sizeof(T)};
     T* between_[Rows] = {};  ///< what the first of two filters gives
     const T* zeros_ = nullptr;
     T* unwanted_ = nullptr;  ///< for the rows past the last
