@@ -71,7 +71,12 @@ constexpr auto state_names() {
 template <class Body, class State, class Counter>
 using counter_name = expression<variable<Body, Counter, std::tuple_size_v<expressions_in<State>>>>;
 
-enum class fold_mistake : std::uint8_t { none, range, initial, parameters, shape, narrowing };
+enum class fold_mistake : std::uint8_t { none, range, initial, parameters, reported, shape, narrowing };
+
+constexpr fold_mistake of_call(call_mistake found) {
+  if (found == call_mistake::none) return fold_mistake::none;
+  return found == call_mistake::parameters ? fold_mistake::parameters : fold_mistake::reported;
+}
 
 template <fold_mistake Found>
 constexpr void report_fold() {
@@ -106,33 +111,50 @@ constexpr fold_mistake check_next() {
     });
 }
 
-template <class State, class Counter, class Body>
-constexpr fold_mistake check_fold() {
-  if constexpr (!std::integral<Counter>) return fold_mistake::range;
-  else if constexpr (!is_fold_state<State>) return fold_mistake::initial;
-  else if constexpr (!requires { typename traced_body<State, Counter, Body>; }) return fold_mistake::parameters;
-  else return check_next<State, traced_body<State, Counter, Body>>();
-}
-
-template <class Counter, class State>
-constexpr auto first_trip(const auto& first, const State& initial, auto& body) {
-  const auto state =
-      std::apply([](const auto&... each) { return state_of<State>(lifted(each)...); }, parts_of(initial));
-  return body(state, weft::cast<Counter>(first));
-}
-
 template <class State>
 inline constexpr bool has_record = record<State>;
 template <class... Parts>
 inline constexpr bool has_record<std::tuple<Parts...>> = (record<std::remove_cvref_t<Parts>> || ...);
 
+template <class State>
+constexpr auto first_state(const State& initial) {
+  return std::apply([](const auto&... each) { return state_of<State>(lifted(each)...); }, parts_of(initial));
+}
+
+template <class Counter, class State>
+constexpr auto first_trip(const auto& first, const State& initial, auto& body) {
+  const auto state = first_state(initial);
+  return body(state, weft::cast<Counter>(first));
+}
+
+/// Tries the body on what it would be given first: names, or constants if the state holds a record.
+template <class First, class State, class Counter, class Body>
+constexpr fold_mistake check_body() {
+  if constexpr (is_fold_state<State>)
+    return of_call(check_call<Body, decltype(state_names<Body, State>()), counter_name<Body, State, Counter>>());
+  else if constexpr (has_record<State>)
+    return of_call(check_call<Body, const decltype(first_state(std::declval<State>()))&,
+                              decltype(weft::cast<Counter>(std::declval<First>()))>());
+  else return fold_mistake::initial;
+}
+
+template <class First, class State, class Counter, class Body>
+constexpr fold_mistake check_fold() {
+  if constexpr (!std::integral<Counter>) return fold_mistake::range;
+  else if constexpr (constexpr auto found = check_body<First, State, Counter, Body>(); found != fold_mistake::none)
+    return found;
+  else if constexpr (!is_fold_state<State>) return fold_mistake::initial;
+  else return check_next<State, traced_body<State, Counter, Body>>();
+}
+
 /// Whether a fold belongs to a kernel. With constants for all else, only what its body returns can show that.
 template <class First, class Limit, class State, class Body, class Counter = arithmetic_type<First, Limit>>
 concept kernel_fold =
     has_recorded<std::tuple<First, Limit, State>> ||
-    (is_fold_state<State> && has_recorded<traced_body<State, Counter, Body>>) ||
-    (has_record<State> &&
-     has_recorded<decltype(first_trip<Counter>(std::declval<First>(), std::declval<State>(), std::declval<Body&>()))>);
+    (check_body<First, State, Counter, Body>() == fold_mistake::none &&
+     ((is_fold_state<State> && has_recorded<traced_body<State, Counter, Body>>) ||
+      (has_record<State> && has_recorded<decltype(first_trip<Counter>(std::declval<First>(), std::declval<State>(),
+                                                                      std::declval<Body&>()))>)));
 }  // namespace weft::detail::expr
 
 namespace weft {
@@ -144,7 +166,7 @@ template <detail::expr::operand First, detail::expr::operand Limit, class State,
 constexpr auto fold(const First& first, const Limit& limit, const State& initial,
                     Body body) {  // NOLINT(performance-unnecessary-value-param): it may be mutable
   using namespace detail::expr;
-  constexpr fold_mistake found = check_fold<State, arithmetic_type<First, Limit>, Body>();
+  constexpr fold_mistake found = check_fold<First, State, arithmetic_type<First, Limit>, Body>();
   static_cast<void>(&report_fold<found>);
   if constexpr (found == fold_mistake::initial) {
     return first;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/expr/callable.hpp>
 #include <weft/expr/expression.hpp>
 
 #include <tuple>
@@ -74,8 +75,10 @@ template <detail::expr::operand Value, class Body>
 constexpr auto let(const Value& value, Body body) {
   using name = std::conditional_t<detail::expr::is_recorded<detail::expr::tree_of<Value>>, const Value&,
                                   expression<detail::expr::variable<Body, detail::expr::type_of<Value>>>>;
-  static_assert(std::invocable<Body&, name>, "weft::let takes a lambda of one parameter, declared auto.");
-  if constexpr (!std::invocable<Body&, name>) return value;
+  constexpr auto found = detail::expr::check_call<Body, name>();
+  static_assert(found != detail::expr::call_mistake::parameters,
+                "weft::let takes a lambda of one parameter, declared auto.");
+  if constexpr (found != detail::expr::call_mistake::none) return value;
   else if constexpr (detail::expr::has_recorded<std::tuple<Value, std::invoke_result_t<Body&, name>>>)
     return body(value);
   else return detail::expr::bind<Body>(detail::expr::operand_traits<Value>::tree(value), body(name{}));

@@ -1,6 +1,7 @@
 // Calls a stage's lambda on placeholders, during compilation if it can be, and lowers what comes back.
 #pragma once
 
+#include <weft/expr/callable.hpp>
 #include <weft/expr/record.hpp>
 
 #include <array>
@@ -103,6 +104,9 @@ struct parameter<Function, T, First> {
   }
 };
 
+/// The column of a lambda that could not be called. Later lambdas were written for other columns, and are not tried.
+enum unknown_column : bool {};
+
 template <class Function, class Columns, class = std::make_index_sequence<Columns::size>>
 struct invocation;
 
@@ -111,11 +115,16 @@ struct invocation<Function, type_list<Ts...>, std::index_sequence<Is...>> {
   template <class T, std::size_t Index>
   using given = parameter<Function, T, leaves_before<Index, Ts...>>;
 
-  static constexpr bool valid = std::invocable<Function&, decltype(given<Ts, Is>::make())...>;
-  static_assert(valid, "A stage's lambda takes one parameter for each column; declare each of them auto.");
+  static constexpr call_mistake found = [] {
+    if constexpr ((std::same_as<Ts, unknown_column> || ...)) return call_mistake::reported;
+    else return check_call<Function, decltype(given<Ts, Is>::make())...>();
+  }();
+  static constexpr bool valid = found == call_mistake::none;
+  static_assert(found != call_mistake::parameters,
+                "A stage's lambda takes one parameter for each column; declare each of them auto.");
 
   static constexpr auto call(Function& function) {
-    if constexpr (!valid) return false;
+    if constexpr (!valid) return unknown_column{};
     else if constexpr (std::is_void_v<decltype(function(given<Ts, Is>::make()...))>) return nullptr;
     else return function(given<Ts, Is>::make()...);
   }

@@ -1,6 +1,7 @@
 // A thread's variables, branches and loops.
 #pragma once
 
+#include <weft/expr/callable.hpp>
 #include <weft/ir/rules/comparison.hpp>
 #include <weft/ir/rules/division.hpp>
 #include <weft/kernel/compound.hpp>
@@ -40,8 +41,9 @@ constexpr void require_condition() {
 
 template <class Body, class... Counter>
 constexpr void run_body([[maybe_unused]] recording& state, Body& body, [[maybe_unused]] const Counter&... counter) {
-  if constexpr (std::invocable<Body&, const Counter&...>) body(counter...);
-  else expr::refuse(&state, require_body<never<Body>>);
+  constexpr expr::call_mistake found = expr::check_call<Body, const Counter&...>();
+  if constexpr (found == expr::call_mistake::none) body(counter...);
+  else expr::refuse(&state, require_body<(found == expr::call_mistake::reported)>);
 }
 
 /// What `if_` gives.

@@ -32,9 +32,11 @@ class exported_function<Name, Result(Parameters...), Body> {
   static constexpr bool takes_thread = requires(const Body body, thread t, arg<Parameters>... each) {
     requires expr::operand<decltype(body({t}, each...))>;
   };
-  static constexpr bool takes_values = requires(const Body body, arg<Parameters>... each) {
-    requires !takes_thread && expr::operand<decltype(body(each...))>;
-  };
+  static constexpr expr::call_mistake with_values = expr::check_call<const Body, arg<Parameters>&...>();
+  static constexpr bool takes_values =
+      with_values == expr::call_mistake::none && requires(const Body body, arg<Parameters>... each) {
+        requires !takes_thread && expr::operand<decltype(body(each...))>;
+      };
   static constexpr bool is_callable = std::default_initializable<Body> && (takes_thread || takes_values);
 
   struct author : signature<arg<Parameters>...> {
@@ -72,7 +74,7 @@ class exported_function<Name, Result(Parameters...), Body> {
   /// Reports any mistake.
   static constexpr bool check() {
     if constexpr (is_callable) return written_by<author>::is_sound();
-    else return static_cast<void>(&require_function_body<never<Body>>), false;
+    else return static_cast<void>(&require_function_body<(with_values == expr::call_mistake::reported)>), false;
   }
 
   static ir::written_kernel written() {

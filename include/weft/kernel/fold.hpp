@@ -74,8 +74,9 @@ constexpr expr::fold_mistake check_fold() {
     return expr::fold_mistake::initial;
   } else {
     using given = decltype(form::template assemble<State>(std::declval<recording&>(), {}));
-    if constexpr (!std::invocable<Body&, given, expr::value<Counter>>) {
-      return expr::fold_mistake::parameters;
+    constexpr expr::fold_mistake found = expr::of_call(expr::check_call<Body, given, expr::value<Counter>>());
+    if constexpr (found != expr::fold_mistake::none) {
+      return found;
     } else {
       using next = std::remove_cvref_t<std::invoke_result_t<Body&, given, expr::value<Counter>>>;
       if constexpr (std::is_void_v<next> || is_tuple<next> != is_tuple<State>) return expr::fold_mistake::shape;

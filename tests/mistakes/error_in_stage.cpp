@@ -1,0 +1,13 @@
+// error: no member named
+#include <weft/weft.hpp>
+
+struct point {
+  float x, y;
+};
+WEFT_RECORD(point, x, y);
+
+auto rows(const weft::buffer<point>& points) {
+  return weft::from(points).select([](auto p) { return std::tuple{p.x, p.z}; }).where([](auto x, auto z) {
+    return x < z;
+  });
+}
