@@ -74,16 +74,16 @@ constexpr auto shuffles = kernel<"shuffles">([](thread t, in<int> values, out<st
   const auto& sub = t.sub_group;
   const auto i = number_of(t);
   const auto x = values[i];
-  store_row(found, i, sub.size, sub.id(), sub.lane());
+  store_row(found, i, sub.size, sub.id, sub.lane);
   found(i, 3) = sub.shuffle(x, x, 8);
   found(i, 4) = sub.shuffle_up(weft::cast<std::int64_t>(x) << 33, 3);
   found(i, 5) = sub.shuffle_down(weft::cast<std::int8_t>(x), x & 3, 4);
   found(i, 6) = sub.shuffle_xor(x * 0.5f, 21) * 2;
   found(i, 7) = sub.ballot(x % 3 == 0);
   auto mailboxes = t.shared<int, 128>();
-  mailboxes[sub.id() * sub.size + sub.lane()] = x;
+  mailboxes[sub.id * sub.size + sub.lane] = x;
   sub.barrier();
-  found(i, 8) = mailboxes[sub.id() * sub.size];
+  found(i, 8) = mailboxes[sub.id * sub.size];
 });
 
 std::vector<std::int64_t> plain_shuffles(std::span<const int> group, std::size_t rank) {

@@ -44,22 +44,41 @@ constexpr ir::value threads_in_group(recording& state) {
   return plane * size(2);
 }
 
+/// An `int` that is recorded where it is used: were that at the kernel's start, the CPU would have to keep it across
+/// barriers. Its node, like a variable's, holds no value.
+template <ir::value (*Record)(ir::recorder&)>
+struct on_demand : expression<expr::recorded<int>> {
+  using weft_type = int;
+
+  constexpr explicit on_demand(recording& state) : expression<expr::recorded<int>>{{&state, ir::no_id}} {}
+  constexpr on_demand(const on_demand&) = default;
+  // NOLINTBEGIN(misc-unconventional-assign-operator, cert-oop54-cpp)
+  constexpr void operator=(const on_demand& /*other*/) const {
+    expr::refuse(node.owner, expr::require_variable<never<on_demand>>);
+  }
+  template <class Other>
+  constexpr void operator=(const Other& /*other*/) const {
+    expr::refuse(node.owner, expr::require_variable<never<Other>>);
+  }
+  // NOLINTEND(misc-unconventional-assign-operator, cert-oop54-cpp)
+
+  [[nodiscard]] constexpr expr::recorded<int> weft_now() const { return {node.owner, Record(node.owner->into).index}; }
+};
+
+constexpr ir::value sub_group_number(ir::recorder& into) {
+  return ir::rank_in_group(into) >> std::countr_zero(ir::sub_group_size);
+}
+
+constexpr ir::value lane_number(ir::recorder& into) { return ir::rank_in_group(into) & (ir::sub_group_size - 1); }
+
 /// A group's threads, counted along x first, make sub-groups of 32 on every device. The last may have fewer.
 class sub_group_of {
  public:
   static constexpr int size = ir::sub_group_size;
+  on_demand<sub_group_number> id;  ///< of the sub-group, within its group
+  on_demand<lane_number> lane;     ///< this thread's number within its sub-group
 
-  constexpr explicit sub_group_of(recording& state) : state_(&state) {}
-
-  /// This thread's number within its sub-group.
-  [[nodiscard]] constexpr expr::value<int> lane() const {
-    return {*state_, ir::rank_in_group(state_->into) & (size - 1)};
-  }
-
-  /// The sub-group's number within its group.
-  [[nodiscard]] constexpr expr::value<int> id() const {
-    return {*state_, ir::rank_in_group(state_->into) >> std::countr_zero(ir::sub_group_size)};
-  }
+  constexpr explicit sub_group_of(recording& state) : id(state), lane(state), state_(&state) {}
 
   /// Waits for the sub-group's threads, which then see what each other stored.
   constexpr void barrier() const { state_->into.leaf(opcode::sub_group_barrier, scalar::boolean); }
@@ -69,27 +88,27 @@ class sub_group_of {
   template <class Own, expr::operand Lane>
   [[nodiscard]] constexpr auto shuffle(const Own& own, const Lane& source, int width = size) const {
     const ir::value within = number(source) & (checked(width) - 1);
-    return from_lane(own, (number(lane()) & -width) | within, width);
+    return from_lane(own, (number(lane) & -width) | within, width);
   }
 
   /// From the lane `distance` below this one, within its part.
   template <class Own, expr::operand Distance>
   [[nodiscard]] constexpr auto shuffle_up(const Own& own, const Distance& distance, int width = size) const {
-    const ir::value here = number(lane());
+    const ir::value here = number(lane);
     return from_lane(own, here - number(distance), checked(width));
   }
 
   /// From the lane `distance` above this one, within its part.
   template <class Own, expr::operand Distance>
   [[nodiscard]] constexpr auto shuffle_down(const Own& own, const Distance& distance, int width = size) const {
-    const ir::value here = number(lane());
+    const ir::value here = number(lane);
     return from_lane(own, here + number(distance), checked(width));
   }
 
   /// From the lane whose number differs in the bits of `mask`, within its part.
   template <class Own, expr::operand Mask>
   [[nodiscard]] constexpr auto shuffle_xor(const Own& own, const Mask& mask, int width = size) const {
-    const ir::value here = number(lane());
+    const ir::value here = number(lane);
     return from_lane(own, here ^ number(mask), checked(width));
   }
 
@@ -108,7 +127,7 @@ class sub_group_of {
     t.for_(0, std::countr_zero(ir::sub_group_size), [&](auto step) {
       const auto distance = 1 << step;
       const auto before = shuffle_up(total, distance);
-      t.if_(lane() >= distance, [&] { total = operation(before, now(total)); });
+      t.if_(lane >= distance, [&] { total = operation(before, now(total)); });
     });
     return now(total);
   }
@@ -145,7 +164,7 @@ class sub_group_of {
 
   template <class Own>
   [[nodiscard]] constexpr auto from_lane(const Own& own, ir::value source, int width) const {
-    const ir::value here = number(lane());
+    const ir::value here = number(lane);
     const ir::value in_part = ((source ^ here) & -width) == 0;
     source = ir::select(in_part & (source < present()), source, here);
     leaves_of<plain_of<Own>> all = flattened<plain_of<Own>>(*state_, own);
@@ -186,8 +205,8 @@ class group_of {
     const auto parts = scan(own, operation);
     const auto neighbour = sub_group.shuffle_up(parts.within, 1);
     auto total = t.var<plain_of<total_of<Own>>>(first);
-    t.if_(sub_group.id() > 0, [&] { total = operation(sub_group.now(total), parts.before); });
-    t.if_(sub_group.lane() > 0, [&] { total = operation(sub_group.now(total), neighbour); });
+    t.if_(sub_group.id > 0, [&] { total = operation(sub_group.now(total), parts.before); });
+    t.if_(sub_group.lane > 0, [&] { total = operation(sub_group.now(total), neighbour); });
     return sub_group.now(total);
   }
 
@@ -204,7 +223,7 @@ class group_of {
     const sub_group_of sub_group(*state_);
     const control t(*state_);
     auto total = t.var(within);
-    t.if_(sub_group.id() > 0, [&] { total = operation(before, within); });
+    t.if_(sub_group.id > 0, [&] { total = operation(before, within); });
     return sub_group.now(total);
   }
 
@@ -216,12 +235,12 @@ class group_of {
     const auto totals =
         declare_array<plain_of<decltype(within)>, 0, ir::largest_group / ir::sub_group_size>(*state_, opcode::shared);
     const expr::value<int> last_lane(*state_, sub_group.present() - 1), threads(*state_, threads_in_group(*state_));
-    t.if_(sub_group.lane() == last_lane, [&] { totals[sub_group.id()] = within; });
+    t.if_(sub_group.lane == last_lane, [&] { totals[sub_group.id] = within; });
     t.barrier();
     auto all = t.var(totals[0]);
     auto before = all;
     t.for_(1, (threads + (sub_group.size - 1)) >> std::countr_zero(ir::sub_group_size), [&](auto other) {
-      before = if_else(other == sub_group.id(), all, before);
+      before = if_else(other == sub_group.id, all, before);
       all = operation(sub_group.now(all), sub_group.now(totals[other]));
     });
     t.barrier();
