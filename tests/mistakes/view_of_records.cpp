@@ -6,4 +6,6 @@ struct point {
 };
 WEFT_RECORD(point, x, y);
 
-auto table(const weft::buffer<point>& points) { return weft::view(points); }
+auto rows(const weft::buffer<point>& points) {
+  return weft::iota(5).select([table = weft::view(points)](auto n) { return table[n].x; });
+}

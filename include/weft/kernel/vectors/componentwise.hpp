@@ -9,6 +9,10 @@
 #include <utility>
 
 namespace weft::detail::vectors {
+/// A vector in a pipeline's lambda has a shape only so that it can be refused in words.
+template <class T, std::size_t Size, class... Fields>
+struct shape<expr::weft_row<vec<T, Size>, Fields...>> : shape<vec<T, Size>> {};
+
 template <class T>
 using shape_of = shape<simt::plain_of<T>>;
 
@@ -34,7 +38,7 @@ constexpr void report() {
                 "These vectors or matrices differ in shape; build one that fits with weft::make, or use a number.");
   static_assert(Found != mistake::lazy,
                 "A vector takes numbers and a kernel's values, but not an expression that has yet to run; in a "
-                "pipeline, keep each component in a column of its own.");
+                "pipeline, compute with each component, as in a.x * b.x + a.y * b.y, or write a kernel.");
   static_assert(Found != mistake::not_vector,
                 "dot, length, distance and normalize take vectors; pass one row of a matrix.");
   static_assert(Found != mistake::cross, "cross takes two vectors of three components.");
@@ -55,8 +59,9 @@ constexpr Instead refuse(const Instead& instead, const auto&... others) {
 
 /// A row or a component. A number stands for every one.
 template <class T>
-constexpr const auto& part(const T& whole, [[maybe_unused]] std::size_t index) {
-  if constexpr (shaped<T>) return component<shape_of<T>::size>(whole, index);
+constexpr decltype(auto) part([[maybe_unused]] const T& whole, [[maybe_unused]] std::size_t index) {
+  if constexpr (expr::row<T>) return refuse<mistake::lazy>(decltype(T::weft_record::x){});
+  else if constexpr (shaped<T>) return component<shape_of<T>::size>(whole, index);
   else return whole;
 }
 
