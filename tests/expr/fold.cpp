@@ -101,7 +101,7 @@ TEST_CASE("folds nest, and see the names around them") {
 TEST_CASE("a fold's loop runs once however often its parts are used") {
   CHECK(loops_in([](auto n) {
           const auto [a, b] = fibonacci(n, 1);
-          return std::tuple{a * a + b, weft::let(n + 1, [=](auto m) { return m * b; })};
+          return std::tuple{a * a + b, weft::let(n + 1, [by = b](auto m) { return m * by; })};
         }) == 1);
 
   // Where captures hide that its parts are of one fold, a state that is passed on whole is still recorded once.
