@@ -67,6 +67,12 @@ TEST_CASE("precise keeps its bits under fast_math in a pipeline, while the rest 
   on_each_level([&] { check_samples(rows.to_vector()); });
 }
 
+TEST_CASE("round does not fuse with a product under fast_math") {
+  const floats a{2897.25F, -2897.25F}, b{2897, 2897};
+  const auto rows = weft::from(a, b).select([](auto x, auto y) { return weft::round(x * y); }).with(weft::fast_math);
+  on_each_level([&] { CHECK(rows.to_vector() == floats{8'393'333, -8'393'333}); });
+}
+
 TEST_CASE("precise keeps its bits under fast_math in a kernel, while the rest still fuses") {
   const floats x = roots(), square = squares();
   on_each_level([&] {

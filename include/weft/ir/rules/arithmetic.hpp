@@ -41,11 +41,12 @@ constexpr value magnitude(scalar type, value x) {
   return is_signed(type) ? greater(x, of_one<opcode::negate>(type, x)) : x;
 }
 
-/// Ties go away from zero. Adding the float just below a half cannot carry a smaller fraction over.
+/// Ties go away from zero. Adding the float just below a half cannot carry a smaller fraction over. It is added to
+/// the magnitude, so that `fast_math` cannot fuse the sum with a product.
 constexpr value round_away(scalar type, value x) {
   x = cast(type, x);
   const bits half = type == scalar::f32 ? to_bits(0.5F) : to_bits(0.5);
-  return trunc(x + with_sign_of(x, constant_like(x, half - 1)));
+  return with_sign_of(x, trunc(absolute(x) + constant_like(x, half - 1)));
 }
 
 constexpr value is_nan(scalar /*type*/, value x) { return stored(x) != stored(x); }
