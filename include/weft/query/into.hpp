@@ -28,10 +28,12 @@ class storing;
 template <class Recipe, class Options, class... Targets, class... Columns>
 class storing<Recipe, Options, expr::type_list<Targets...>, expr::type_list<Columns...>> {
   static constexpr bool one_each = sizeof...(Targets) == sizeof...(Columns);
-  static_assert(one_each, "into takes one output for each column; select the columns that you want first.");
+  static constexpr bool was_refused = (std::same_as<Columns, expr::unknown_column> || ...);
+  static_assert(one_each || was_refused,
+                "into takes one output for each column; select the columns that you want first.");
   static_assert(Recipe::columns::width <= ir::most_outputs, "A pipeline stores at most 64 columns; split it in two.");
   static constexpr bool lossless = [] {
-    if constexpr (one_each) return (expr::lossless<Columns, Targets> && ...);
+    if constexpr (one_each && !was_refused) return (expr::lossless<Columns, Targets> && ...);
     return true;
   }();
   static_assert(lossless, "The output's element type could lose a value; write weft::cast<T>(value) to convert it.");
