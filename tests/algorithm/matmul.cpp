@@ -115,9 +115,16 @@ TEST_CASE("an epilogue takes numbers, a range for the columns, repeated matrices
                   "2 x 3");
     CHECK_REFUSED(weft::matmul(a.view(), b.view(), c.view(), mix, 2.0F, small, row.view(), 1), "epilogue",
                   "an array of 6");
-    CHECK_REFUSED(weft::matmul(a.view(), b.view(), c.view(), mix, 2.0F, c.all().first(size.columns), row.view(), 1),
-                  "overlaps");
+    if (size.rows > 1)
+      CHECK_REFUSED(weft::matmul(a.view(), b.view(), c.view(), mix, 2.0F, c.all().first(size.columns), row.view(), 1),
+                    "overlaps");
   }
+
+  // The row of a result that has only one is all of its old elements, whatever the stride.
+  std::vector<float> left{2}, right{3, 4}, zeros(2), only{10, 20};
+  weft::matmul(weft::matrix(left, 1, 1), weft::matrix(right, 1, 2), weft::matrix(only, 1, 2, 5), mix, 2.0F, only,
+               weft::matrix(zeros, 1, 2), 2);
+  CHECK(only == std::vector<float>{25, 39});
 }
 
 TEST_CASE("an epilogue's bad index is reported") {
