@@ -37,7 +37,8 @@ if(sources MATCHES "(^|;)ring/")
   list(APPEND sources support/actors.cpp)
 endif()
 
-set_property(SOURCE vulkan/driver.cpp vulkan/native.cpp vulkan/native_libraries.cpp PROPERTY COMPILE_OPTIONS -O0)
+set(vulkan_drivers vulkan/discover.cpp vulkan/driver.cpp vulkan/native.cpp vulkan/native_libraries.cpp)
+set_property(SOURCE ${vulkan_drivers} PROPERTY COMPILE_OPTIONS -O0)
 weft_batch(sources)
 
 # main.cpp has the back ends, which are slow to optimise. It is last, so that the linker prefers the other files' copies
@@ -49,8 +50,8 @@ target_link_libraries(weft_tests PRIVATE weft_all_backends doctest::doctest rang
 # Parsing the library is most of a small file's time. These files are about what is included before what.
 target_precompile_headers(weft_tests PRIVATE <weft/weft.hpp>)
 target_compile_options(weft_tests PRIVATE ${weft_precompiled_options})
-set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp vulkan/driver.cpp vulkan/native.cpp
-  vulkan/native_libraries.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+set_property(SOURCE opencl/bindings_before.cpp opencl/bindings_after.cpp ${vulkan_drivers}
+  PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 foreach(backend IN LISTS weft_backends)
   string(TOUPPER ${backend} name)
   target_compile_definitions(weft_tests PRIVATE WEFT_TEST_${name})

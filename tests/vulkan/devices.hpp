@@ -22,6 +22,12 @@ inline vulkan::hardware first_hardware() {
   return static_cast<vulkan::driver&>(*found().drivers.at(0)).own_context().physical;
 }
 
+/// For a replacement to call.
+inline const vulkan::functions& real() {
+  static const vulkan::functions loaded = first_hardware().vk;
+  return loaded;
+}
+
 /// It claims memory of its own, so it stages its copies as on a discrete GPU.
 inline vulkan::hardware as_discrete(vulkan::hardware physical) {
   physical.properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
