@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithm/recipe.hpp>
+#include <weft/expr/callable.hpp>
 #include <weft/expr/floats.hpp>
 #include <weft/expr/math.hpp>
 
@@ -10,10 +11,18 @@ struct unchanged {
   constexpr auto operator()(const auto& element) const { return element; }
 };
 
+template <class Function, class... Types>
+inline constexpr expr::call_mistake mistake_in = expr::check_call<const Function, expr::value<Types>...>();
+
 /// It is recorded during compilation, and so captures nothing.
 template <class Function, class... Types>
 concept function_of = std::is_empty_v<Function> && std::default_initializable<Function> &&
-                      std::invocable<const Function&, expr::value<Types>...>;
+                      mistake_in<Function, Types...> == expr::call_mistake::none;
+
+/// The compiler has reported its error. An overload that takes it and does nothing keeps a second message away.
+template <class Function, class... Types>
+concept failed_function_of =
+    std::is_empty_v<Function> && mistake_in<Function, Types...> == expr::call_mistake::reported;
 
 template <class Function, class... Types>
 using result_of = simt::plain_of<std::invoke_result_t<const Function&, expr::value<Types>...>>;

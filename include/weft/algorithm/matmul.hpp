@@ -109,6 +109,14 @@ launch launch_for(matmul_tag /*tag*/, Options /*options*/, const A& a, const B& 
                               typename extra_for<Extras>::type...>>(stored(a), stored(b), c,
                                                                     std::forward<Extras>(extras)...);
 }
+
+template <factor A, factor B, output<2> C, class Epilogue, extra... Extras>
+  requires of_one_float_type<C, stored_as<A>, stored_as<B>> &&
+           failed_function_of<Epilogue, element_of<C>, element_of<Extras>...>
+launch launch_for(matmul_tag /*tag*/, auto /*options*/, const A& /*a*/, const B& /*b*/, C&& /*c*/,
+                  Epilogue /*epilogue*/, Extras&&... /*extras*/) {
+  return {};
+}
 }  // namespace weft::detail::algorithms::inline WEFT_BUILD
 
 namespace weft::inline WEFT_BUILD {

@@ -50,6 +50,15 @@ launch launch_for(reduce_tag<AlongRows> /*tag*/, Options /*options*/, Items&& it
       items, std::forward<Totals>(totals), identity);
 }
 
+template <bool AlongRows, input<2> Items, output<1> Totals, element Identity, class Operation,
+          class Selector = unchanged>
+  requires failed_function_of<Operation, element_of<Totals>, element_of<Totals>> ||
+           failed_function_of<Selector, element_of<Items>>
+launch launch_for(reduce_tag<AlongRows> /*tag*/, auto /*options*/, Items&& /*items*/, Totals&& /*totals*/,
+                  Identity /*identity*/, Operation /*operation*/, Selector /*selector*/ = {}) {
+  return {};
+}
+
 /// It takes no identity, which would pass for a first value and yet be added many times.
 template <bool AlongRows, input<2> Items, output<1> Totals, element Total = element_of<Totals>>
   requires std::is_arithmetic_v<Total> && expr::lossless<element_of<Items>, Total>

@@ -9,10 +9,10 @@
 namespace weft::detail::expr {
 struct no_match {};
 
-/// Takes any arguments, but prefers `Function`'s own call.
-template <class Function>
+/// Takes any arguments after the `Leading` ones, but prefers `Function`'s own call.
+template <class Function, class... Leading>
 struct with_fallback : Function {
-  using fallback = no_match (*)(...);
+  using fallback = no_match (*)(Leading..., ...);
   operator fallback() const;  // NOLINT(google-explicit-constructor): a call finds it only if it is implicit
 };
 
@@ -40,5 +40,17 @@ constexpr call_mistake check_call() {
     return call_mistake::parameters;
   else if constexpr (requires { std::declval<Function&>()(std::declval<Arguments>()...); }) return call_mistake::none;
   else return static_cast<void>(&insist_on_call<Function, Arguments...>), call_mistake::reported;
+}
+
+/// Whether `Function` names `First` as its first parameter's type, and the compiler has reported why the call fails.
+/// An `auto` parameter cannot take braces, so no body is tried with a `First` that it does not expect.
+template <class Function, class First, class... Rest>
+constexpr bool fails_when_led_by() {
+  if constexpr (!std::is_class_v<Function> || std::is_final_v<Function>) return false;
+  else if constexpr (requires(const with_fallback<Function, First> call, First first, Rest... rest) {
+                       call({first}, rest...);
+                     })
+    return false;
+  else return static_cast<void>(&insist_on_call<const Function, First&, Rest&...>), true;
 }
 }  // namespace weft::detail::expr

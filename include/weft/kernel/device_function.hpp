@@ -28,10 +28,11 @@ class exported_function {
 /// What `weft::device_function` gives.
 template <name_text Name, element Result, element... Parameters, class Body>
 class exported_function<Name, Result(Parameters...), Body> {
-  // An `auto` parameter cannot take braces, so no body is tried with a thread that it does not expect.
-  static constexpr bool takes_thread = requires(const Body body, thread t, arg<Parameters>... each) {
-    requires expr::operand<decltype(body({t}, each...))>;
-  };
+  static constexpr bool fails_with_thread = expr::fails_when_led_by<Body, thread, arg<Parameters>...>();
+  static constexpr bool takes_thread =
+      !fails_with_thread && requires(const Body body, thread t, arg<Parameters>... each) {
+        requires expr::operand<decltype(body({t}, each...))>;
+      };
   static constexpr expr::call_mistake with_values = expr::check_call<const Body, arg<Parameters>&...>();
   static constexpr bool takes_values =
       with_values == expr::call_mistake::none && requires(const Body body, arg<Parameters>... each) {
@@ -73,8 +74,9 @@ class exported_function<Name, Result(Parameters...), Body> {
 
   /// Reports any mistake.
   static constexpr bool check() {
+    constexpr bool was_reported = fails_with_thread || with_values == expr::call_mistake::reported;
     if constexpr (is_callable) return written_by<author>::is_sound();
-    else return static_cast<void>(&require_function_body<(with_values == expr::call_mistake::reported)>), false;
+    else return static_cast<void>(&require_function_body<was_reported>), false;
   }
 
   static ir::written_kernel written() {
