@@ -124,3 +124,22 @@ TEST_CASE("outputs too large for the cache are stored past it, at any alignment"
     }
   });
 }
+
+TEST_CASE("so are those of a filter, and nothing after its rows changes" * large() * cpu_only()) {
+  const std::size_t rows = weft::detail::cpu::streaming_bytes / sizeof(int) + 1'001;
+  const ints wide = random_values<int>(rows, 1);
+  const auto narrow = random_values<std::int16_t>(rows, 2);
+  ints wanted_wide(rows + 3, 7), got_wide;
+  std::vector<std::int16_t> wanted_narrow(rows + 1, 7), got_narrow;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < rows; ++i)
+    if (wide[i] % 8 != 0) wanted_wide[3 + kept] = wide[i], wanted_narrow[1 + kept++] = narrow[i];
+  REQUIRE(kept * 6 > weft::detail::cpu::streaming_bytes * 5 / 4);
+  on_each_schedule([&] {
+    got_wide.assign(rows + 3, 7), got_narrow.assign(rows + 1, 7);
+    const auto most = weft::from(wide, narrow).where([](auto a, auto) { return a % 8 != 0; });
+    CHECK(most.into(std::span(got_wide).subspan(3), std::span(got_narrow).subspan(1)) == kept);
+    CHECK(std::ranges::equal(got_wide, wanted_wide));
+    CHECK(std::ranges::equal(got_narrow, wanted_narrow));
+  });
+}

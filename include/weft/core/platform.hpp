@@ -147,6 +147,15 @@ inline std::uint64_t monotonic_nanoseconds() {
   return static_cast<std::uint64_t>(now.tv_sec * 1'000'000'000 + now.tv_nsec);
 }
 
+/// Intel's cores, unlike AMD's, lose much time to a store whose line is not in the first-level cache.
+WEFT_INLINE bool is_intel() {
+#if WEFT_X86
+  return __builtin_cpu_is("intel");
+#else
+  return false;
+#endif
+}
+
 /// Tells the processor that this thread is spinning.
 inline void spin_pause() { __asm__ volatile(WEFT_SPIN_PAUSE); }
 

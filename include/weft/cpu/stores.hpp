@@ -2,9 +2,11 @@
 #pragma once
 
 #include <weft/cpu/schedule.hpp>
+#include <weft/cpu/targets.hpp>
 
 #include <hwy/cache_control.h>
 
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <thread>
@@ -17,6 +19,12 @@ inline constexpr std::uint64_t streaming_bytes = 32 << 20;
 /// Waits for this thread's stores that bypassed the cache. A loop that runs only a part of some streaming work leaves
 /// that to its caller, because it takes as long as storing a few thousand bytes.
 inline void end_streaming() { hwy::FlushStream(); }
+
+#if WEFT_AVX_TARGETS
+inline constexpr std::array streaming_copies{baseline::stream_bytes, avx2::stream_bytes, avx512::stream_bytes};
+#else
+inline constexpr std::array streaming_copies{baseline::stream_bytes};
+#endif
 
 /// Stores every row at its own place. The rows before the first output's first whole cache line go on their own, so
 /// that no later store straddles two lines.
@@ -56,8 +64,8 @@ class staged_store {
     const scratch_area scratch(threads * scratch_rows() * row_bytes_);
     scratch_ = static_cast<char*>(scratch.get());
     if (threads > 1)
-      thread_pool::instance().run(threads, [](void* self) { static_cast<staged_store*>(self)->work(); }, this);
-    else if (!work_directly()) work();
+      thread_pool::instance().run(threads, [](void* self) { static_cast<staged_store*>(self)->work(false); }, this);
+    else if (!work_directly()) work(true);
     results[ir::fault_position] = fault_;
     return written_;
   }
@@ -75,10 +83,18 @@ class staged_store {
     for (std::size_t i = 0; i < sizes.size(); room += scratch_rows() * sizes[i++]) columns[i] = room;
   }
 
-  void copy_out(void* const* columns, std::size_t rows, std::uint64_t place) const {
+  /// Whether the outputs will be too large for the cache, to judge by a sample of the rows.
+  [[nodiscard]] bool streams(std::uint64_t kept, std::uint64_t sample) const {
+    return uint128{kept} * (frame_.rows - frame_.first) * row_bytes_ >= uint128{streaming_bytes} * sample;
+  }
+
+  void copy_out(void* const* columns, std::size_t rows, std::uint64_t place, bool streaming) const {
     const auto sizes = plan_.code().output_sizes;
-    for (std::size_t i = 0; rows != 0 && i < sizes.size(); ++i)
-      std::memcpy(static_cast<char*>(frame_.outputs[i]) + place * sizes[i], columns[i], rows * sizes[i]);
+    for (std::size_t i = 0; rows != 0 && i < sizes.size(); ++i) {
+      char* const to = static_cast<char*>(frame_.outputs[i]) + place * sizes[i];
+      if (streaming) streaming_copies[settings().level](to, columns[i], rows * sizes[i]);
+      else std::memcpy(to, columns[i], rows * sizes[i]);
+    }
   }
 
   /// A lone thread needs scratch only to keep rubbish out of the rest of the outputs. So it runs the last chunk first:
@@ -91,23 +107,26 @@ class staged_store {
     const std::uint64_t last = (frame_.rows - chunk_rows_ / 2) / widest_step * widest_step;
     const std::size_t kept = plan_.chunk(last, frame_.rows - last, columns, 0, results);
     if (kept < most_rubbish || plan_.halted(results)) return false;
+    if (is_intel() && streams(kept, frame_.rows - last)) return false;  // an Ice Lake is then 1.3 times as fast
 
     const std::size_t most = plan_.code().chunk_rows;
     for (std::uint64_t first = 0; first < last && fault_ == ir::no_row; first += most) {
       written_ += plan_.chunk(first, last - first < most ? last - first : most, frame_.outputs, written_, results);
       fault_ = results[ir::fault_position];
     }
-    copy_out(columns, kept, written_);
+    copy_out(columns, kept, written_, false);
     written_ += kept;
     return true;
   }
 
-  void work() {
+  void work(bool is_alone) {
     const ieee_mode mode;
     void* columns[ir::most_outputs];
     lay_out(columns, workers_++);
+    // An atomic addition waits for the stores that bypassed the cache, which a lone thread's short chunks cannot
+    // afford.
     for (std::uint64_t first = next_.fetch_add(chunk_rows_); first < frame_.rows;
-         first = next_.fetch_add(chunk_rows_)) {
+         first = is_alone ? first + chunk_rows_ : next_.fetch_add(chunk_rows_)) {
       bits results[ir::most_results];
       const std::size_t count = frame_.rows - first < chunk_rows_ ? frame_.rows - first : chunk_rows_;
       const std::size_t kept = plan_.chunk(first, count, columns, 0, results);
@@ -121,9 +140,10 @@ class staged_store {
       if (sound && frame_.sink != nullptr) frame_.sink->take(frame_.sink->state, columns, kept);
       turn_.store(first + chunk_rows_, std::memory_order_release);
 
-      if (!sound) return;
-      if (frame_.sink == nullptr) copy_out(columns, kept, place);
+      if (!sound) break;
+      if (frame_.sink == nullptr) copy_out(columns, kept, place, streams(place + kept, first + count - frame_.first));
     }
+    end_streaming();
   }
 
   schedule plan_;

@@ -27,22 +27,29 @@ WEFT_INLINE void store_compressed(V kept, T* to) {
   else hn::StoreU(hn::BitCast(stored, hn::TruncateTo(hn::RebindToUnsigned<decltype(stored)>{}, kept)), stored, to);
 }
 
-/// Stores the lanes that `keep` selects, then rubbish up to a whole vector, and gives their number.
+/// Stores the lanes that `keep` selects, then perhaps rubbish up to a whole vector, and gives their number.
 template <class T, class V, class Mask>
 WEFT_INLINE std::size_t compress_vector(V vector, Mask keep, T* to) {
   const hn::DFromV<V> d;
   const auto own = hn::RebindMask(d, keep);
+  const std::size_t count = hn::CountTrue(d, own);
 #if HWY_TARGET == HWY_AVX3
   if constexpr (sizeof(T) == 8 && sizeof(V) == 64) {
     const auto given = hn::BitCast(hn::RebindToUnsigned<hn::DFromV<V>>{}, vector);
-    store_compressed(hn::BitCast(d, decltype(given){_mm512_mask_compress_epi64(given.raw, own.raw, given.raw)}), to);
+    vector = hn::BitCast(d, decltype(given){_mm512_mask_compress_epi64(given.raw, own.raw, given.raw)});
   } else {
-    store_compressed(hn::Compress(vector, own), to);
+    vector = hn::Compress(vector, own);
   }
+  // A whole vector would nearly always span two cache lines. Where half are kept, an Ice Lake then took 1.6 times as
+  // long.
+  if constexpr (sizeof(T) >= 4 && sizeof(V) == 64)
+    hn::BlendedStore(
+        vector, decltype(own){static_cast<decltype(own.raw)>(_bzhi_u32(~0U, static_cast<unsigned>(count)))}, d, to);
+  else store_compressed(vector, to);
 #else
   store_compressed(move_to_front(vector, set_of(d, own)), to);
 #endif
-  return hn::CountTrue(d, own);
+  return count;
 }
 
 template <class T, class Values, class D, std::size_t... K>

@@ -54,10 +54,22 @@ WEFT_INLINE void store_rows(const vectors<D, K...>& values, hn::TFromD<D>* to, s
     if (streaming) [[unlikely]] {
       (hn::Stream(values.at[K], D{}, to + K * shape::lanes), ...);
     } else {
-      prefetch_after<sizeof(values)>(to);
+      prefetch_output<sizeof(values)>(to);
       store(values, to);
     }
   } else {
     store(values, to);
   }
+}
+
+/// As `memcpy`, but the lines that it fills bypass the cache.
+inline void stream_bytes(void* target, const void* source, std::size_t count) {
+  const hn::ScalableTag<std::uint8_t> d;
+  auto* const to = static_cast<std::uint8_t*>(target);
+  const auto* const from = static_cast<const std::uint8_t*>(source);
+  const std::size_t lead = (0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line;
+  const std::size_t first = lead < count ? lead : count, limit = count - (count - first) % cache_line;
+  std::memcpy(to, from, first);
+  for (std::size_t i = first; i < limit; i += vector_bytes) hn::Stream(hn::LoadU(d, from + i), d, to + i);
+  std::memcpy(to + limit, from + limit, count - limit);
 }
