@@ -180,6 +180,14 @@ TEST_CASE("the errors of these give the shapes") {
   CHECK_REFUSED(weft::reduce_rows(wide, std::span(six).last(2)), "overlaps");
 }
 
+TEST_CASE("a fault in a reduction's lambda names the algorithm") {
+  const std::vector<int> items{1, 2, 3, 0};
+  std::vector<int> totals(2);
+  const auto add = [](auto a, auto b) { return a + b; };
+  CHECK_REFUSED(weft::reduce_rows(weft::matrix(items, 2, 2), totals, 0, add, [](auto x) { return 6 / x; }),
+                "integer division by zero, in reduce_rows");
+}
+
 TEST_CASE("an algorithm is planned, queued, put in a graph and validated like a kernel") {
   constexpr std::size_t rows = 40, columns = 3;
   weft::buffer<float> items(random_values<float>(rows * columns, 1)), turned(rows * columns), sums(columns),

@@ -109,4 +109,13 @@ WEFT_COLD inline std::string describe_fault(const launch& work, const ir::thread
   return concat(describe_cause(work, fault), ", at thread (", fault.thread % work.grid[0], ", ", line % work.grid[1],
                 ", ", line / work.grid[1], ") in the kernel ", work.what->source.name);
 }
+
+/// A user knows an algorithm, but not the kernels or the threads of its steps.
+WEFT_COLD inline std::string describe_fault_in(const launch& algorithm, const launch& step,
+                                               const ir::thread_fault& fault) {
+  const std::string name(algorithm.what->source.name);
+  const ir::cause why = ir::cause::of(fault.cause);
+  return why.what == ir::cause::long_loop ? describe_long_loop(why.detail, name)
+                                          : concat(describe_cause(step, fault), ", in ", name);
+}
 }  // namespace weft::detail

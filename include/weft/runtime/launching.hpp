@@ -59,9 +59,9 @@ inline ir::thread_fault launch_on_cpu(const launch& work) {
 WEFT_OUTLINE inline ir::thread_fault launch_on(accelerator* target, const launch& work) {
   if (work.what->steps == nullptr || (target != nullptr ? target->form == device_form::set : work.what->run != nullptr))
     return target != nullptr ? target->run(work) : launch_on_cpu(work);
-  work.what->steps(work, {target != nullptr ? &target->facts() : nullptr, true, [target](const launch& step) {
+  work.what->steps(work, {target != nullptr ? &target->facts() : nullptr, true, [&](const launch& step) {
                             const ir::thread_fault fault = launch_on(target, step);
-                            if (fault.happened()) fail(describe_fault(step, fault));
+                            if (fault.happened()) fail(describe_fault_in(work, step, fault));
                           }});
   return {};
 }
