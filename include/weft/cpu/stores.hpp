@@ -123,8 +123,7 @@ class staged_store {
     const ieee_mode mode;
     void* columns[ir::most_outputs];
     lay_out(columns, workers_++);
-    // An atomic addition waits for the stores that bypassed the cache, which a lone thread's short chunks cannot
-    // afford.
+    // An atomic addition waits for the stores that bypassed the cache, and a lone thread's chunks are short.
     for (std::uint64_t first = next_.fetch_add(chunk_rows_); first < frame_.rows;
          first = is_alone ? first + chunk_rows_ : next_.fetch_add(chunk_rows_)) {
       bits results[ir::most_results];

@@ -12,6 +12,9 @@ class convolver {
   static void run(const T* const* lines, const T* weights, std::size_t height, std::size_t width, T* const* outputs,
                   std::size_t count) {
     for (std::size_t x = 0; x < count; x += step) {
+      if (is_intel())  // out of cache, an Ice Lake gains 10%
+#pragma GCC unroll 4
+        for (std::size_t row = 0; row < Rows; ++row) prefetch_lines<step * sizeof(T)>(outputs[row] + x, 256);
       hn::Vec<D> sums[Rows * parts];
 #pragma GCC unroll 8
       for (auto& each : sums) each = hn::Zero(D{});

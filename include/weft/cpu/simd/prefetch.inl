@@ -20,23 +20,22 @@ WEFT_INLINE void prefetch_far(const void* place, std::size_t offset) {
   WEFT_PREFETCH_FAR(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + offset));
 }
 
+template <std::size_t Bytes>
+WEFT_INLINE void prefetch_lines(const void* place, std::size_t offset = 0) {
+#pragma GCC unroll 8
+  for (std::size_t line = 0; line < Bytes; line += cache_line) prefetch(place, offset + line);
+}
+
 /// Asks for `Bytes` bytes some way after `place`. `distant` says that they are out of cache.
 template <std::size_t Bytes>
 WEFT_INLINE void prefetch_after(const void* place, bool distant = false) {
-  if (always_prefetches || distant) {
-#pragma GCC unroll 8
-    for (std::size_t offset = 0; offset < Bytes; offset += cache_line)
-      prefetch(place, (always_prefetches ? 1024 : 4096) + offset);
-  }
+  if (always_prefetches || distant) prefetch_lines<Bytes>(place, always_prefetches ? 1024 : 4096);
 }
 
 /// The same for an output. With AVX-512, an Ice Lake gains 15% from it in the second-level cache.
 template <std::size_t Bytes>
 WEFT_INLINE void prefetch_output(const void* place) {
-  if (always_prefetches || is_intel()) {
-#pragma GCC unroll 8
-    for (std::size_t offset = 0; offset < Bytes; offset += cache_line) prefetch(place, 1024 + offset);
-  }
+  if (always_prefetches || is_intel()) prefetch_lines<Bytes>(place, 1024);
 }
 
 /// The same for a slice that is `offset` bytes into its step. Prefetches that are spread over a step cost less.

@@ -5,12 +5,6 @@
 template <class T>
 inline constexpr std::size_t panel_width = (WEFT_X86 && HWY_TARGET != HWY_AVX3 ? 2 : 4) * vector_bytes / sizeof(T);
 
-template <std::size_t Bytes>
-WEFT_INLINE void prefetch_lines(const void* place, std::size_t offset = 0) {
-#pragma GCC unroll 4
-  for (std::size_t line = 0; line < Bytes; line += cache_line) prefetch(place, offset + line);
-}
-
 /// A call of `memcpy` would take longer than a short row does.
 template <class T>
 WEFT_INLINE void copy_vectors(const T* from, T* to, std::size_t count) {
