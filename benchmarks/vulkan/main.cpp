@@ -129,18 +129,21 @@ void against_shaders(scorecard& card, const problem& work, arrays& on, bool only
   if (only_checks) return;
 
   const std::vector<double> heats = race(peers, 3);
-  const auto quickest = [&](bool may_use_words) {
+  const auto quickest = [&](const auto& is_wanted) {
     std::size_t best = 0;
     for (std::size_t i = 0; i < forms.size(); ++i)
-      if ((may_use_words || !forms[i].in_words) && heats[i] < heats[best]) best = i;
+      if (is_wanted(forms[i]) && (!is_wanted(forms[best]) || heats[i] < heats[best])) best = i;
     return best;
   };
-  const std::size_t best = quickest(true), plain = quickest(false);
-  const std::vector<double> seconds = race({own, peers[best], peers[plain]}, 15);
+  const std::size_t best = quickest([](const shader_form&) { return true; }),
+                    plain = quickest([](const shader_form& each) { return !each.in_words; }),
+                    alike = quickest([](const shader_form& each) { return each.by_address; });
+  const std::vector<double> seconds = race({own, peers[best], peers[plain], peers[alike]}, 15);
   card.at_most(std::string(work.name) + ": time, to the quickest shader's", seconds[0] / seconds[1], 1.1, times);
   card.control("weft", bandwidth(work, on, seconds[0]));
   card.control("by hand: " + forms[best].name(), bandwidth(work, on, seconds[1]));
   if (plain != best) card.control("by hand: " + forms[plain].name(), bandwidth(work, on, seconds[2]));
+  card.control("time, to that of the quickest shader with addresses", times(seconds[0] / seconds[3]));
 }
 
 /// The CUDA device that is the same GPU.
