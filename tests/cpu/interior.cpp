@@ -145,6 +145,22 @@ TEST_CASE("the interior of a row meets its edges") {
   });
 }
 
+TEST_CASE("the interiors of all levels together run each thread of a row once" * cpu_only()) {
+  static constexpr auto visit =
+      weft::kernel<"visit">([](weft::thread t, weft::inout<int> counts, weft::in<int> steps, weft::arg<int> shift) {
+        counts[t.global_id.x] += steps[weft::max(t.global_id.x - shift, 0)];
+      });
+  on_each_level([] {
+    for (const int shift : {0, 1, 9, 40})
+      for (std::size_t threads = 1; threads < 240; ++threads) {
+        const std::vector<int> ones(threads, 1);
+        std::vector<int> counts(threads);
+        visit(weft::grid(threads), counts, ones, shift);
+        CHECK(counts == ones);
+      }
+  });
+}
+
 TEST_CASE("a row has no interior if its offset is near an end of 64 bits") {
   const ints a(256);
   on_each_schedule([&] {

@@ -90,7 +90,7 @@ class launch_schedule {
     const std::size_t vectors = loop_.kept_bytes == 0 ? 1 : ((size_[0] - 1) / loop_.lanes + 1) * size_[1] * size_[2];
     const auto lines = [](std::size_t bytes) { return (bytes + cache_line - 1) / cache_line; };
     const std::size_t shared = lines(code_.shared_bytes + frame_.sized_shared_bytes);
-    const std::size_t local = lines(vectors * std::max(loop_.lanes, interior_.lanes) * code_.local_bytes);
+    const std::size_t local = lines(vectors * std::max(loop_.lanes, code_.interiors[level_].lanes) * code_.local_bytes);
     std::vector<line> room(shared + local + lines(vectors * loop_.kept_bytes));
     threads.shared = reinterpret_cast<char*>(room.data());
     threads.local = reinterpret_cast<char*>(room.data() + shared);
@@ -110,19 +110,23 @@ class launch_schedule {
       const bits lowest =
           (bits{threads.origin[2]} * frame_.grid[1] + threads.origin[1]) * frame_.grid[0] + threads.origin[0];
       if (lowest > lowest_fault_.load(std::memory_order_relaxed)) return false;
-      run_box(threads);
+      run_box(threads, level_ + 1);
       if (threads.fault.happened()) note(std::exchange(threads.fault, {}));
       for (std::size_t d = 0; d < 3 && ++at[d] == counts_[d]; ++d) at[d] = 0;
     }
     return true;
   }
 
-  void run_box(box& threads) const {
+  /// A level's interior leaves what does not fill its step to those below, and they leave it to the general loop.
+  void run_box(box& threads, unsigned levels) const {
     const std::uint32_t origin = threads.origin[0], size = threads.size[0];
-    const stretch done = interior_.run != nullptr ? interior_.run(threads) : stretch{};
+    while (levels > 0 && (code_.interiors[levels - 1].run == nullptr || code_.interiors[levels - 1].lanes > size))
+      --levels;
+    if (levels == 0) return loop_.run(threads);
+    const stretch done = code_.interiors[levels - 1].run(threads);
     for (const auto [first, limit] : {stretch{0, done.first}, stretch{done.limit, size}}) {
       threads.origin[0] = origin + first, threads.size[0] = limit - first;
-      if (first < limit) loop_.run(threads);
+      if (first < limit) run_box(threads, levels - 1);
     }
   }
 
@@ -138,7 +142,6 @@ class launch_schedule {
   const std::uint32_t width_ = frame_.count != 0 ? frame_.count : frame_.grid[0];
   const unsigned level_ = settings().level.load(std::memory_order_relaxed);
   const kernel_loop loop_ = code_.levels[level_];
-  const interior_loop interior_ = code_.interiors[level_];
   unsigned workers_ = 1;
   ir::extents size_{}, counts_{};
   std::uint32_t lead_ = 0;  ///< the threads that a row's first box lacks
