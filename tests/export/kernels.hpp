@@ -15,7 +15,7 @@ inline constexpr auto fill = weft::kernel<"fill">(
     [](weft::thread t, weft::out<T, 2> cells, weft::arg<T> value) { cells(t.global_id.y, t.global_id.x) = value; });
 
 inline constexpr auto collatz_steps =
-    weft::device_function<"collatz_steps", int(unsigned)>([](weft::thread t, auto start) {
+    weft::device_function<"collatz_steps", int(unsigned)>([](weft::thread& t, auto start) {
       auto n = t.var(start);
       auto steps = t.var(0);
       t.while_([&] { return n > 1U; },

@@ -42,8 +42,9 @@ class exported_function<Name, Result(Parameters...), Body> {
 
   struct author : signature<arg<Parameters>...> {
     static constexpr void record(recording& state) {
+      [[maybe_unused]] thread t(state);
       const auto call = [&](const auto&... each) {
-        if constexpr (takes_thread) return Body{}(thread(state), each...);
+        if constexpr (takes_thread) return Body{}(t, each...);
         else return Body{}(each...);
       };
       ir::unary(opcode::result, ir::cast(scalar_of<Result>, state.lower(std::apply(call, author::make(state)))));
@@ -63,7 +64,7 @@ class exported_function<Name, Result(Parameters...), Body> {
   }
   template <expr::operand... Arguments>
     requires(takes_thread && sizeof...(Arguments) == sizeof...(Parameters))
-  constexpr auto operator()(const thread& t, const Arguments&... arguments) const {
+  constexpr auto operator()(thread t, const Arguments&... arguments) const {
     return cast<Result>(Body{}(t, cast<Parameters>(arguments)...));
   }
 
