@@ -12,7 +12,8 @@ struct no_match {};
 /// Takes any arguments after the `Leading` ones, but prefers `Function`'s own call.
 template <class Function, class... Leading>
 struct with_fallback : Function {
-  using fallback = no_match (*)(Leading..., ...);
+  /// To reach a pointer, GCC would also try a generic lambda's own conversion, and so its body, with `Leading`.
+  using fallback = no_match (&)(Leading..., ...);
   operator fallback() const;  // NOLINT(google-explicit-constructor): a call finds it only if it is implicit
 };
 
